@@ -1,0 +1,1 @@
+"""The WATZ verifier: appraisal, releases, secrets and the MQTT gateway."""

@@ -1,0 +1,42 @@
+/* What Linux can ask of the secure world. Each session with the TA is an instance of its own. */
+#ifndef WATZ_WIRE_TA_COMMANDS_H
+#define WATZ_WIRE_TA_COMMANDS_H
+
+/* clang-format off */
+#define WATZ_TA_UUID \
+    {0x7a3f1c52, 0x9b0e, 0x4d67, {0xa1, 0x5c, 0x3e, 0x82, 0xd4, 0x6b, 0x90, 0x17}}
+#define WATZ_STOP_UUID \
+    {0x7a3f1c52, 0x9b0e, 0x4d67, {0xa1, 0x5c, 0x3e, 0x82, 0xd4, 0x6b, 0x90, 0x19}}
+/* clang-format on */
+
+enum watz_ta_command {
+    /* [0] out memory: the attestation key, 65 bytes. [1] out memory: the fleet root, 65 bytes. */
+    WATZ_TA_IDENTIFY = 0,
+    /* [0] in memory: the anchor, 32 bytes. [1] out memory: `platform` evidence. Before START. */
+    WATZ_TA_ENROL = 1,
+    /*
+     * Verifies, loads and seals; no app code runs yet. Once for each session.
+     * [0] in memory: key list. [1] in memory: launch record. [2] in memory: bundle.
+     * [3] in/out value: in, the wall clock in nanoseconds (a: high half, b: low half);
+     *     out, a: watz_code. A refusal is a code here, with TEEC_SUCCESS.
+     */
+    WATZ_TA_START = 2,
+    /*
+     * Runs the app up to its next request.
+     * [0] in/out memory: a whole watz_door_message. In: the reply, which the first call
+     *     ignores. Out: the request.
+     */
+    WATZ_TA_RESUME = 3,
+};
+
+/* Served under WATZ_STOP_UUID by OP-TEE's core, so it works when secure memory is full. */
+enum watz_stop_command {
+    /*
+     * Makes a computing app return from RESUME with an EXIT of WATZ_STOPPED. An app that waits at
+     * the door is ended by closing its session.
+     * [0] in memory: the app's name, without NUL. TEEC_ERROR_ITEM_NOT_FOUND if it has no instance.
+     */
+    WATZ_STOP_APP = 0,
+};
+
+#endif

@@ -1,0 +1,1 @@
+"""Keys, image signing, emulated boards and the development fleet."""

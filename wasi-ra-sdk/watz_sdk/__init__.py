@@ -1,0 +1,1 @@
+"""The WATZ SDK: formats, compiler, API client and the developer commands."""
