@@ -1,0 +1,62 @@
+"""P-256 keys and signatures as they stand on the wire."""
+
+from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec, utils
+
+from watz_sdk.codes import Code
+from watz_sdk.formats.fields import sha256
+from watz_sdk.formats.refusal import Refusal
+
+PrivateKey = ec.EllipticCurvePrivateKey
+PublicKey = ec.EllipticCurvePublicKey
+
+POINT_SIZE = 65
+SIGNATURE_SIZE = 64
+
+
+def new_key() -> PrivateKey:
+    return ec.generate_private_key(ec.SECP256R1())
+
+
+def point_of(key: PrivateKey | PublicKey) -> bytes:
+    public = key.public_key() if isinstance(key, PrivateKey) else key
+    if not isinstance(public.curve, ec.SECP256R1):
+        raise Refusal(Code.BAD_POINT)
+    return public.public_bytes(
+        serialization.Encoding.X962, serialization.PublicFormat.UncompressedPoint
+    )
+
+
+def load_point(point: bytes) -> PublicKey:
+    # The library also takes compressed points, which would give one key two device ids.
+    if len(point) != POINT_SIZE or point[0] != 4:
+        raise Refusal(Code.BAD_POINT)
+    try:
+        return PublicKey.from_encoded_point(ec.SECP256R1(), point)
+    except ValueError:
+        raise Refusal(Code.BAD_POINT) from None
+
+
+def device_id(point: bytes) -> str:
+    return sha256(point)[:16].hex()
+
+
+def key_id(point: bytes) -> bytes:
+    return sha256(point)[:8]
+
+
+def sign(key: PrivateKey, data: bytes) -> bytes:
+    """Sign as RFC 6979 does, so that every replica makes the same bytes of a document."""
+    algorithm = ec.ECDSA(hashes.SHA256(), deterministic_signing=True)
+    r, s = utils.decode_dss_signature(key.sign(data, algorithm))
+    return r.to_bytes(32, "big") + s.to_bytes(32, "big")
+
+
+def is_signed_by(point: bytes, signature: bytes, data: bytes) -> bool:
+    r, s = int.from_bytes(signature[:32], "big"), int.from_bytes(signature[32:], "big")
+    try:
+        load_point(point).verify(utils.encode_dss_signature(r, s), data, ec.ECDSA(hashes.SHA256()))
+    except InvalidSignature:
+        return False
+    return True
