@@ -1,0 +1,24 @@
+/* An app's compiled code, under a header that a release key signed. */
+#ifndef WATZ_WIRE_BUNDLE_H
+#define WATZ_WIRE_BUNDLE_H
+
+#include "wire/cose.h"
+#include "wire/manifest.h"
+
+#define WATZ_BUNDLE_MAX (256U << 20)
+#define WATZ_BUNDLE_HEADER_MAX 8192U
+#define WATZ_BOARD_TARGET "aarch64-wamr2.4.3-1"
+
+struct watz_bundle {
+    struct watz_manifest manifest;
+    uint8_t release[WATZ_DIGEST_SIZE];
+    const uint8_t *wasm_hash;
+    const uint8_t *aot_hash;
+    struct watz_bytes aot; /* at any alignment */
+};
+
+/* Checks the signature, the code's hash and the target. Gives views into `file`. */
+watz_code watz_bundle_verify(struct watz_bytes file, const struct watz_keys *release_keys,
+                             const char *target, struct watz_bundle *bundle);
+
+#endif

@@ -1,0 +1,95 @@
+#include "wire/mqtt.h"
+
+#include "wire/identity.h"
+#include "wire/reader.h"
+#include "wire/writer.h"
+
+const char *watz_phase_name(enum watz_phase phase)
+{
+    static const char *const names[] = {
+        [WATZ_PHASE_FETCHING] = "fetching",
+        [WATZ_PHASE_RUNNING] = "running",
+        [WATZ_PHASE_EXITED] = "exited",
+        [WATZ_PHASE_FAILED] = "failed",
+    };
+
+    return names[phase];
+}
+
+watz_code watz_mqtt_write_state(uint64_t desired_sequence, const struct watz_app_state *apps,
+                                size_t count, uint8_t out[WATZ_STATE_MESSAGE_MAX], size_t *size)
+{
+    struct watz_writer writer = watz_writer(out, WATZ_STATE_MESSAGE_MAX);
+
+    watz_write_versioned(&writer, 3);
+    watz_write_uint(&writer, desired_sequence);
+    watz_write_array(&writer, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct watz_app_state *app = &apps[i];
+
+        if (!watz_is_name(app->name) || app->detail.size > WATZ_DETAIL_MAX)
+            return WATZ_BAD_ARGUMENT;
+        watz_write_array(&writer, 7);
+        watz_write_text(&writer, app->name);
+        watz_write_bytes(&writer, WATZ_BYTES(app->release, WATZ_DIGEST_SIZE));
+        watz_write_uint(&writer, app->launch_sequence);
+        watz_write_text(&writer, watz_text(watz_phase_name(app->phase)));
+        watz_write_uint(&writer, app->code);
+        watz_write_uint(&writer, app->exit_status);
+        watz_write_text(&writer, app->detail);
+    }
+    return watz_write_end(&writer, size);
+}
+
+watz_code watz_mqtt_write_fetch(const uint8_t bundle_hash[WATZ_DIGEST_SIZE], uint64_t offset,
+                                uint8_t out[WATZ_FETCH_MESSAGE_MAX], size_t *size)
+{
+    struct watz_writer writer = watz_writer(out, WATZ_FETCH_MESSAGE_MAX);
+
+    if (offset % WATZ_CHUNK_SIZE != 0)
+        return WATZ_BAD_ARGUMENT;
+    watz_write_versioned(&writer, 3);
+    watz_write_bytes(&writer, WATZ_BYTES(bundle_hash, WATZ_DIGEST_SIZE));
+    watz_write_uint(&writer, offset);
+    return watz_write_end(&writer, size);
+}
+
+watz_code watz_mqtt_write_log(const struct watz_log *log, uint8_t out[WATZ_LOG_MESSAGE_MAX],
+                              size_t *size)
+{
+    struct watz_writer writer = watz_writer(out, WATZ_LOG_MESSAGE_MAX);
+
+    if (!watz_is_name(log->name) || (log->stream != 1 && log->stream != 2) || log->text.size == 0 ||
+        log->text.size > WATZ_LOG_TEXT_MAX)
+        return WATZ_BAD_ARGUMENT;
+    watz_write_versioned(&writer, 6);
+    watz_write_text(&writer, log->name);
+    watz_write_bytes(&writer, WATZ_BYTES(log->run, WATZ_RUN_ID_SIZE));
+    watz_write_uint(&writer, log->offset);
+    watz_write_uint(&writer, log->stream);
+    watz_write_bytes(&writer, log->text);
+    return watz_write_end(&writer, size);
+}
+
+watz_code watz_mqtt_read_desired(struct watz_bytes message, struct watz_bytes *key_list,
+                                 struct watz_bytes *desired_state)
+{
+    struct watz_reader reader = watz_reader(message);
+
+    watz_read_versioned(&reader, 3);
+    *key_list = watz_read_bytes(&reader, 0, SIZE_MAX);
+    *desired_state = watz_read_bytes(&reader, 0, SIZE_MAX);
+    return watz_read_end(&reader);
+}
+
+watz_code watz_mqtt_read_chunk(struct watz_bytes message, struct watz_chunk *chunk)
+{
+    struct watz_reader reader = watz_reader(message);
+
+    watz_read_versioned(&reader, 4);
+    chunk->bundle_hash = watz_read_fixed(&reader, WATZ_DIGEST_SIZE);
+    chunk->offset = watz_read_uint(&reader);
+    watz_read_require(&reader, chunk->offset % WATZ_CHUNK_SIZE == 0);
+    chunk->data = watz_read_bytes(&reader, 0, WATZ_CHUNK_SIZE);
+    return watz_read_end(&reader);
+}
