@@ -1,0 +1,122 @@
+"""A fleet's keys on disk. The verifier is given `online/`, and never `offline/`.
+
+Servers and clients have separate TLS authorities, so that nothing the verifier issues to a board
+can pass for a server.
+"""
+
+import secrets
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from cryptography.hazmat.primitives import serialization
+
+from watz_provisioning import certificates
+from watz_provisioning.private_files import locked, write_private
+from watz_sdk.errors import WatzError
+from watz_sdk.formats.key_list import KeyList
+from watz_sdk.formats.keys import PrivateKey, new_key, point_of
+
+# Boards are named by 32 hex digits, so none can take this name.
+GATEWAY_NAME = "gateway"
+
+
+class FleetKeys:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.offline = folder / "offline"
+        self.online = folder / "online"
+        self.authority_file = self.online / "server-authority.crt"
+        self.client_authority_file = self.online / "client-authority.crt"
+
+    @property
+    def fleet_root_point(self) -> bytes:
+        return _read(self.online / "fleet-root.point")
+
+    @property
+    def fleet_root_key(self) -> PrivateKey:
+        return _load_key(self.offline / "fleet-root.key")
+
+    @property
+    def release_key(self) -> PrivateKey:
+        return _load_key(self.online / "release.key")
+
+    @property
+    def verifier_key(self) -> PrivateKey:
+        return _load_key(self.online / "verifier.key")
+
+    @property
+    def key_list(self) -> bytes:
+        return _read(self.online / "key-list.cose")
+
+    def create_missing(self, tls_names: Sequence[str]) -> None:
+        """Make what is not there yet. `tls_names` are the servers' host names and addresses."""
+        with locked(self.folder):
+            self.offline.mkdir(mode=0o700, exist_ok=True)
+            self.online.mkdir(mode=0o700, exist_ok=True)
+            self._create("fleet-root.point", self._make_root_point)
+            self._create("key-list.cose", self._make_key_list)
+            self._create("key-encryption.key", lambda: secrets.token_bytes(32))
+            self._create_certificates(tls_names)
+
+    def _make_root_point(self) -> bytes:
+        return point_of(_load_or_create_key(self.offline / "fleet-root.key"))
+
+    def _make_key_list(self) -> bytes:
+        release = point_of(_load_or_create_key(self.online / "release.key"))
+        verifier = point_of(_load_or_create_key(self.online / "verifier.key"))
+        return KeyList(1, (release,), (verifier,)).sign(self.fleet_root_key)
+
+    def _create_certificates(self, tls_names: Sequence[str]) -> None:
+        def authority(name: str) -> tuple[bytes, PrivateKey]:
+            return _read(self.online / f"{name}.crt"), _load_key(self.online / f"{name}.key")
+
+        def for_server(key: PrivateKey) -> bytes:
+            return certificates.server_certificate(key, tls_names, *authority("server-authority"))
+
+        def for_gateway(key: PrivateKey) -> bytes:
+            issuer = authority("client-authority")
+            return certificates.client_certificate(key, GATEWAY_NAME, *issuer)
+
+        new_authority = certificates.authority_certificate
+        self._certify("server-authority", lambda key: new_authority(key, "WATZ servers"))
+        self._certify("client-authority", lambda key: new_authority(key, "WATZ clients"))
+        self._certify("https", for_server)
+        self._certify("broker", for_server)
+        self._certify("gateway", for_gateway)
+
+    def _certify(self, name: str, issue: Callable[[PrivateKey], bytes]) -> None:
+        self._create(f"{name}.crt", lambda: issue(_load_or_create_key(self.online / f"{name}.key")))
+
+    def _create(self, name: str, make: Callable[[], bytes]) -> None:
+        if not (self.online / name).exists():
+            write_private(self.online / name, make())
+
+
+def _load_or_create_key(path: Path) -> PrivateKey:
+    if not path.exists():
+        pem = new_key().private_bytes(
+            serialization.Encoding.PEM,
+            serialization.PrivateFormat.PKCS8,
+            serialization.NoEncryption(),
+        )
+        write_private(path, pem)
+    return _load_key(path)
+
+
+def _load_key(path: Path) -> PrivateKey:
+    try:
+        key = serialization.load_pem_private_key(_read(path), password=None)
+    except (ValueError, TypeError):
+        key = None
+    if not isinstance(key, PrivateKey):
+        raise WatzError(f"{path} is not a P-256 private key in PEM. Restore it from a backup.")
+    return key
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise WatzError(
+            f"Could not read {path}: {error.strerror}. Create the fleet's keys, or restore them."
+        ) from None
