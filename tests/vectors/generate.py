@@ -68,7 +68,7 @@ def but(items: Any, index: int | str, value: Any) -> Any:
     return changed
 
 
-def line(form: str, case: str, code: Code, data: bytes, **fields: Any) -> str:
+def line(form: str, case: str, code: Code, data: bytes, /, **fields: Any) -> str:
     words = [form, case, str(int(code))]
     for name, value in {"input": data, **fields}.items():
         for item in value if isinstance(value, list) else [value]:
