@@ -1,0 +1,34 @@
+/* The parts of watz-aotc. The process compiles one module, so a failure ends it. */
+#ifndef WATZ_AOTC_H
+#define WATZ_AOTC_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct bytes {
+    uint8_t *data;
+    size_t size;
+};
+
+/* Prints one line on standard error and exits with status 1. */
+_Noreturn void refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* From here on, the process can use memory and its open descriptors, and nothing else. */
+void confine(void);
+
+/* Refuses a module whose declarations need more than the board's runtime has or guards. */
+void check_features(struct bytes wasm);
+
+/* Refuses with an error from WAMR's loader, naming the Wasm feature if that is the cause. */
+_Noreturn void refuse_load_error(const char *error);
+
+/* Returns the name under which LLVM writes, and WAMR reads, the size of each stack frame. */
+const char *stack_report_create(void);
+
+/* Refuses code with a frame that the stack check does not cover. */
+void stack_report_check(void);
+
+/* WAMR's loader rewrites `wasm` in place. */
+struct bytes compile(struct bytes wasm, const char *stack_report);
+
+#endif

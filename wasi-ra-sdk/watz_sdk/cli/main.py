@@ -1,0 +1,94 @@
+"""Finds a command's module, runs it, and turns every expected failure into one message.
+
+A command's module has `configure(parser)` and `run(args) -> int`. It is imported only when its
+command is given, which keeps `watz --help` quick.
+"""
+
+import argparse
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from types import ModuleType
+
+from watz_sdk.errors import WatzError
+
+COMMANDS = {
+    "demo": ("watz_provisioning.cli.demo", "show the Genann story on an emulated board"),
+    "dev": ("watz_provisioning.cli.dev", "start or stop a local fleet of emulated boards"),
+    "build": ("watz_sdk.cli.build", "build the app that a watz.toml describes"),
+    "run": ("watz_provisioning.cli.run", "run an app and pass on its output and exit status"),
+    "push": ("watz_sdk.cli.push", "release an app to boards"),
+    "secret": ("watz_sdk.cli.secret", "set an app's secrets"),
+    "logs": ("watz_sdk.cli.logs", "print an app's output"),
+    "device": ("watz_sdk.cli.device", "list, endorse and revoke boards"),
+    "firmware": ("watz_sdk.cli.firmware", "manage the firmware that is accepted"),
+    "attestation": ("watz_sdk.cli.attestation", "list attestations and their verdicts"),
+    "serve": ("watz_verifier.cli", "run the verifier, set up by WATZ_* variables"),
+    "bench": ("watz_bench.cli", "measure speed against baselines"),
+}
+_ALWAYS_TAKE_APP_ARGUMENTS = ("push", "run")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+        return status
+    except WatzError as error:
+        return _fail(str(error), 1)
+    except BrokenPipeError:
+        return _fail("The output was closed before the command ended.", 128 + signal.SIGPIPE)
+    except OSError as error:
+        cause = error.strerror or str(error) or type(error).__name__
+        return _fail(f"{error.filename}: {cause}" if error.filename else cause, 1)
+    except KeyboardInterrupt:
+        return _fail("Interrupted.", 128 + signal.SIGINT)
+
+
+def _dispatch(words: list[str]) -> int:
+    own = words[: words.index("--")] if "--" in words else words
+    app_arguments = words[len(own) + 1 :]
+
+    top = argparse.ArgumentParser(
+        prog="watz",
+        description="Attested WebAssembly in Arm TrustZone.",
+        epilog="`watz COMMAND --help` describes a command.",
+    )
+    commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    parsers = {
+        name: commands.add_parser(name, help=summary, description=summary)
+        for name, (_, summary) in COMMANDS.items()
+    }
+    if not own or own[0] not in COMMANDS:
+        top.parse_args(own[:1])  # Exits, with help or an error.
+
+    name = own[0]
+    module, parser = _load(name), parsers[name]
+    module.configure(parser)
+    args = parser.parse_args(own[1:], argparse.Namespace(app_arguments=app_arguments))
+    if app_arguments and not (
+        name in _ALWAYS_TAKE_APP_ARGUMENTS or getattr(module, "TAKES_APP_ARGUMENTS", False)
+    ):
+        parser.error("this command takes no arguments after `--`")
+    return int(module.run(args))
+
+
+def _load(name: str) -> ModuleType:
+    try:
+        return importlib.import_module(COMMANDS[name][0])
+    except ModuleNotFoundError as error:
+        raise WatzError(
+            f"`watz {name}` needs the Python module {error.name}. Run `make setup`."
+        ) from error
+
+
+def _fail(message: str, status: int) -> int:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # Python flushes again as it exits, and would print that failure too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    print(f"watz: {message}", file=sys.stderr)
+    return status
