@@ -1,6 +1,7 @@
 #include "wire/attester.h"
 
 #include "wire/reader.h"
+#include "wire/refusal.h"
 #include "wire/writer.h"
 
 #define TRANSCRIPT_PARTS 5U
@@ -200,8 +201,7 @@ static watz_code read_head(const uint8_t *text, struct watz_secret_head *head)
     uint64_t size = big_endian(text + 8, 8);
 
     if (verdict != WATZ_OK)
-        return version == 0 && size == 0 && verdict <= INT32_MAX ? (watz_code)verdict
-                                                                 : WATZ_MALFORMED;
+        return version == 0 && size == 0 ? watz_refusal_code(verdict) : WATZ_MALFORMED;
     if (size > WATZ_SECRET_MAX)
         return WATZ_TOO_LARGE;
     *head = (struct watz_secret_head){(uint32_t)version, size};

@@ -44,13 +44,14 @@ watz_code watz_bundle_verify(struct watz_bytes file, const struct watz_keys *rel
     if ((code = split(file, &header, &found.aot)) != WATZ_OK ||
         (code = watz_cose_verify(header, "application/watz-bundle", release_keys, &payload)) !=
             WATZ_OK ||
-        (code = read_header(payload, &signed_target, &found)) != WATZ_OK ||
-        (code = watz_sha256(&found.aot, 1, aot_hash)) != WATZ_OK)
+        (code = read_header(payload, &signed_target, &found)) != WATZ_OK)
+        return code;
+    if (!watz_bytes_equal(signed_target, watz_text(target)))
+        return WATZ_WRONG_TARGET;
+    if ((code = watz_sha256(&found.aot, 1, aot_hash)) != WATZ_OK)
         return code;
     if (memcmp(aot_hash, found.aot_hash, sizeof(aot_hash)) != 0)
         return WATZ_CODE_ALTERED;
-    if (!watz_bytes_equal(signed_target, watz_text(target)))
-        return WATZ_WRONG_TARGET;
     *bundle = found;
     return WATZ_OK;
 }

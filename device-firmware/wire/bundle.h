@@ -17,7 +17,7 @@ struct watz_bundle {
     struct watz_bytes aot; /* at any alignment */
 };
 
-/* Checks the signature, the code's hash and the target. Gives views into `file`. */
+/* Checks the signature, the target and the code's hash. Gives views into `file`. */
 watz_code watz_bundle_verify(struct watz_bytes file, const struct watz_keys *release_keys,
                              const char *target, struct watz_bundle *bundle);
 

@@ -49,7 +49,7 @@ watz_code watz_enrol_read_answer(struct watz_bytes message, struct watz_enrolmen
     found.broker_host = watz_read_text(&reader, 0, SIZE_MAX);
 
     uint64_t port = watz_read_uint(&reader);
-    watz_read_require(&reader, port <= UINT16_MAX);
+    watz_read_require(&reader, port > 0 && port <= UINT16_MAX);
     found.broker_port = (uint16_t)port;
 
     watz_code code = watz_read_end(&reader);

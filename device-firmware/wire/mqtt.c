@@ -90,6 +90,6 @@ watz_code watz_mqtt_read_chunk(struct watz_bytes message, struct watz_chunk *chu
     chunk->bundle_hash = watz_read_fixed(&reader, WATZ_DIGEST_SIZE);
     chunk->offset = watz_read_uint(&reader);
     watz_read_require(&reader, chunk->offset % WATZ_CHUNK_SIZE == 0);
-    chunk->data = watz_read_bytes(&reader, 0, WATZ_CHUNK_SIZE);
+    chunk->data = watz_read_bytes(&reader, 1, WATZ_CHUNK_SIZE);
     return watz_read_end(&reader);
 }

@@ -1,0 +1,25 @@
+/* Runs one app in the TA, from start to end. It takes over the process's signals. */
+#ifndef WATZ_AGENT_RUN_H
+#define WATZ_AGENT_RUN_H
+
+#include "agent/settings.h"
+#include "wire/mqtt.h"
+
+struct run {
+    const struct settings *settings;
+    struct watz_bytes key_list;
+    struct watz_bytes launch;
+    const char *bundle_path;
+    int streams[3];
+    void (*on_started)(void); /* the TA has accepted the app; may be NULL */
+};
+
+struct outcome {
+    watz_code code; /* WATZ_OK: the app ended by itself */
+    uint32_t exit_status;
+    char cause[WATZ_DETAIL_MAX + 1]; /* printable ASCII; may be empty */
+};
+
+struct outcome run_app(const struct run *run);
+
+#endif

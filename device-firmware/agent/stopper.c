@@ -1,0 +1,68 @@
+#include "agent/stopper.h"
+
+#include "agent/tee.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/eventfd.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#define REPEAT_MS 100
+
+bool stopper_open(struct stopper *stopper)
+{
+    sigset_t signals;
+
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    atomic_init(&stopper->signalled, false);
+    if ((stopper->signal_fd = signalfd(-1, &signals, SFD_CLOEXEC)) < 0)
+        return false;
+    if ((stopper->done_fd = eventfd(0, EFD_CLOEXEC)) < 0)
+        close(stopper->signal_fd);
+    return stopper->done_fd >= 0;
+}
+
+static void *watch(void *context)
+{
+    struct stopper *stopper = context;
+    struct pollfd fds[] = {{.fd = stopper->done_fd, .events = POLLIN},
+                           {.fd = stopper->signal_fd, .events = POLLIN}};
+    bool found;
+
+    while (poll(fds, 2, -1) <= 0)
+        continue;
+    /* A stop can miss an app that is just passing through the door, so it is repeated. */
+    while (!fds[0].revents) {
+        stopper->signalled = true;
+        tee_stop_app(stopper->app, &found);
+        poll(fds, 1, REPEAT_MS);
+    }
+    return NULL;
+}
+
+bool stopper_watch(struct stopper *stopper, struct watz_bytes app)
+{
+    stopper->app = app;
+
+    int error = pthread_create(&stopper->thread, NULL, watch, stopper);
+    errno = error;
+    return error == 0;
+}
+
+void stopper_unwatch(struct stopper *stopper)
+{
+    eventfd_write(stopper->done_fd, 1);
+    pthread_join(stopper->thread, NULL);
+}
+
+void stopper_close(struct stopper *stopper)
+{
+    close(stopper->done_fd);
+    close(stopper->signal_fd);
+}

@@ -1,0 +1,49 @@
+/* The calls of wire/ta_commands.h, through libteec. */
+#ifndef WATZ_AGENT_TEE_H
+#define WATZ_AGENT_TEE_H
+
+#include "wire/door.h"
+#include "wire/evidence.h"
+
+#include <tee_client_api.h>
+
+/* One instance of the TA. It must not move while it is open. */
+struct tee {
+    TEEC_Context context;
+    TEEC_Session session;
+    TEEC_SharedMemory door; /* after tee_start(): a watz_door_message */
+};
+
+struct board {
+    uint8_t id[WATZ_DEVICE_ID_SIZE];
+    uint8_t attestation_key[WATZ_POINT_SIZE];
+    uint8_t fleet_root[WATZ_POINT_SIZE];
+};
+
+/* What the TA needs to start an app. */
+struct app_files {
+    struct watz_bytes key_list;
+    struct watz_bytes launch;
+    struct watz_bytes bundle;
+};
+
+/* What libteec said about this thread's last call; empty if the call got through. */
+const char *tee_problem(void);
+
+watz_code tee_identify(struct board *board);
+
+watz_code tee_platform_evidence(const uint8_t anchor[WATZ_DIGEST_SIZE],
+                                uint8_t evidence[WATZ_EVIDENCE_MAX], size_t *size);
+
+/* `found` tells whether the app had an instance. */
+watz_code tee_stop_app(struct watz_bytes name, bool *found);
+
+/* Opens an instance and loads the app. Unless it returns WATZ_OK, there is nothing to close. */
+watz_code tee_start(struct tee *tee, const struct app_files *files);
+
+/* Hands over the reply in `tee->door`, and leaves the next request there. */
+watz_code tee_resume(struct tee *tee);
+
+void tee_close(struct tee *tee);
+
+#endif
