@@ -56,5 +56,12 @@ target_link_libraries(agent PUBLIC door wire teec pthread)
 add_executable(watzctl agent/watzctl.c)
 target_link_libraries(watzctl PRIVATE agent)
 
-install(TARGETS watzctl)
+add_executable(watzd
+    agent/watzd/apps.c agent/watzd/broker.c agent/watzd/child.c agent/watzd/downloads.c
+    agent/watzd/enrol.c agent/watzd/logs.c agent/watzd/main.c agent/watzd/plan.c
+    agent/watzd/process.c agent/watzd/reconcile.c agent/watzd/store.c agent/watzd/timing.c
+    agent/watzd/transport_key.c agent/watzd/uplink.c)
+target_link_libraries(watzd PRIVATE agent mbedx509 mosquitto)
+
+install(TARGETS watzctl watzd)
 install(TARGETS watz-devd COMPONENT development EXCLUDE_FROM_ALL)

@@ -7,7 +7,7 @@ GUEST_CC := aarch64-linux-gnu-gcc --sysroot=$(SYSROOT) \
 	-isystem $(SYSROOT)/usr/include/aarch64-linux-gnu -isystem $(SYSROOT)/usr/include \
 	-B$(SYSROOT_LIBRARIES) -L$(SYSROOT_LIBRARIES) -Wl,-rpath-link,$(SYSROOT_LIBRARIES)
 
-AGENT_PROGRAMS := $(BUILD)/linux/bin/watzctl $(BUILD)/linux/bin/watz-devd
+AGENT_PROGRAMS := $(BUILD)/linux/bin/watzd $(BUILD)/linux/bin/watzctl $(BUILD)/linux/bin/watz-devd
 LINUX_TEST_PROGRAMS := $(addprefix $(BUILD)/linux-tests/bin/, \
 	wire-runner door-runner reconcile-test watz-devd)
 

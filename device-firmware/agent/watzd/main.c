@@ -1,0 +1,193 @@
+/* watzd: keeps the board's apps as the verifier wants them. docs/agent.md describes it. */
+#include "agent/watzd/apps.h"
+#include "agent/watzd/store.h"
+#include "agent/watzd/timing.h"
+#include "agent/watzd/uplink.h"
+#include "door/clock.h"
+
+#include <err.h>
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#define EXIT_USAGE 2
+#define REPORT_PERIOD_MS MINUTE_MS
+#define SHUTDOWN_TIMEOUT_MS (5 * SECOND_MS)
+
+enum {
+    SIGNALS,
+    BROKER,
+    APPS,
+    WATCHED = APPS + APP_FDS
+};
+
+struct agent {
+    struct settings settings;
+    struct board board;
+    char device_id[HEX_SIZE(WATZ_DEVICE_ID_SIZE)];
+    struct uplink uplink;
+    struct apps apps;
+    int signal_fd;
+    uint64_t quit_at; /* NEVER until it is told to stop */
+    uint64_t report_at;
+    uint8_t reported[WATZ_STATE_MESSAGE_MAX];
+    size_t reported_size;
+};
+
+static void on_online(void *context)
+{
+    struct agent *agent = context;
+
+    agent->report_at = 0;
+    logs_rewind(&agent->apps.logs);
+    downloads_rewind(&agent->apps.downloads);
+}
+
+static void on_desired(void *context, struct watz_bytes message)
+{
+    apps_desire(&((struct agent *)context)->apps, message);
+}
+
+static void on_chunk(void *context, struct watz_bytes message)
+{
+    apps_receive_chunk(&((struct agent *)context)->apps, message, watz_now_ms());
+}
+
+static void on_acknowledged(void *context, int id)
+{
+    logs_acknowledge(&((struct agent *)context)->apps.logs, id);
+}
+
+/* Sends the state if it has changed or is due. Returns when it is next due. */
+static uint64_t report(struct agent *agent, uint64_t now)
+{
+    uint8_t buffer[WATZ_STATE_MESSAGE_MAX];
+    struct watz_bytes state = {buffer, 0};
+    int id;
+
+    if (agent->uplink.broker.phase != BROKER_ONLINE || agent->apps.closing ||
+        apps_state(&agent->apps, buffer, &state.size) != WATZ_OK)
+        return NEVER;
+    if (now >= agent->report_at ||
+        !watz_bytes_equal(state, WATZ_BYTES(agent->reported, agent->reported_size))) {
+        broker_publish(&agent->uplink.broker, "state", state, &id);
+        memcpy(agent->reported, state.data, state.size);
+        agent->reported_size = state.size;
+        agent->report_at = now + REPORT_PERIOD_MS;
+    }
+    return agent->report_at;
+}
+
+/* Does all that is due, and returns when something next will be. */
+static uint64_t tick(struct agent *agent, uint64_t now)
+{
+    struct broker *broker = &agent->uplink.broker;
+    uint64_t wake_at = lesser(agent->quit_at, apps_tick(&agent->apps, now));
+
+    /* Output first, so that it is on its way by the time that an app is seen to have ended. */
+    logs_send(&agent->apps.logs, broker);
+    wake_at = lesser(wake_at, report(agent, now));
+    wake_at = lesser(wake_at, downloads_tick(&agent->apps.downloads, broker, now));
+    return lesser(wake_at, uplink_tick(&agent->uplink, now));
+}
+
+static void take_signal(struct agent *agent, uint64_t now)
+{
+    struct signalfd_siginfo info;
+
+    if (read(agent->signal_fd, &info, sizeof(info)) != sizeof(info))
+        return;
+    if (info.ssi_signo == SIGCHLD) {
+        apps_reap(&agent->apps, now);
+        uplink_reap(&agent->uplink, now);
+    } else if (agent->quit_at == NEVER) {
+        warnx("stopping");
+        agent->quit_at = now + SHUTDOWN_TIMEOUT_MS;
+        apps_close(&agent->apps, now);
+    }
+}
+
+static void wait_for_events(struct agent *agent, uint64_t wake_at)
+{
+    struct pollfd fds[WATCHED] = {
+        [SIGNALS] = {.fd = agent->signal_fd, .events = POLLIN},
+        [BROKER] = broker_watch(&agent->uplink.broker),
+    };
+    uint64_t now = watz_now_ms();
+
+    apps_watch(&agent->apps, &fds[APPS]);
+    if (poll(fds, WATCHED, wake_at > now ? (int)lesser(wake_at - now, INT_MAX) : 0) < 0 &&
+        errno != EINTR)
+        err(EXIT_FAILURE, "cannot wait for events");
+    now = watz_now_ms();
+    apps_read(&agent->apps, &fds[APPS]);
+    broker_step(&agent->uplink.broker, fds[BROKER].revents, now);
+    if (fds[SIGNALS].revents)
+        take_signal(agent, now);
+}
+
+static bool is_finished(const struct agent *agent)
+{
+    const struct logs *logs = &agent->apps.logs;
+    bool sending = agent->uplink.broker.phase == BROKER_ONLINE && (logs->first || logs->sent_count);
+
+    return agent->quit_at != NEVER &&
+           (watz_now_ms() >= agent->quit_at || (!apps_are_running(&agent->apps) && !sending));
+}
+
+static int catch_signals(void)
+{
+    static const int numbers[] = {SIGCHLD, SIGTERM, SIGINT, SIGHUP};
+    sigset_t signals;
+
+    signal(SIGPIPE, SIG_IGN);
+    sigemptyset(&signals);
+    for (size_t i = 0; i < sizeof(numbers) / sizeof(numbers[0]); i++) {
+        signal(numbers[i], SIG_DFL);
+        sigaddset(&signals, numbers[i]);
+    }
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+
+    int fd = signalfd(-1, &signals, SFD_CLOEXEC);
+    if (fd < 0)
+        err(EXIT_FAILURE, "cannot watch signals");
+    return fd;
+}
+
+static void open_agent(struct agent *agent)
+{
+    const struct broker_listener listener = {on_online, on_desired, on_chunk, on_acknowledged,
+                                             agent};
+    watz_code code = tee_identify(&agent->board);
+
+    if (code != WATZ_OK)
+        errx(EXIT_FAILURE, "%s: %s (%s)", watz_code_slug(code), watz_code_meaning(code),
+             tee_problem());
+    store_open(agent->settings.state);
+    warnx("this is board %s", hex(agent->board.id, WATZ_DEVICE_ID_SIZE, agent->device_id));
+    agent->quit_at = NEVER;
+    agent->signal_fd = catch_signals();
+    apps_open(&agent->apps, &agent->settings, &agent->board);
+    uplink_open(&agent->uplink, &agent->settings, agent->device_id, &listener, watz_now_ms());
+}
+
+int main(int argc, char **argv)
+{
+    static struct agent agent;
+
+    /* A line at a time, so that the children's lines do not mix with ours. */
+    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+    if (argc != 1 && (argc != 3 || strcmp(argv[1], "--config") != 0))
+        errx(EXIT_USAGE, "usage: watzd [--config FILE]");
+    if (!settings_read(argc == 3 ? argv[2] : NULL, &agent.settings))
+        return EXIT_FAILURE;
+    open_agent(&agent);
+    while (!is_finished(&agent))
+        wait_for_events(&agent, tick(&agent, watz_now_ms()));
+    uplink_close(&agent.uplink);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,42 @@
+/* The child process that runs one app, as `watzctl run` would. */
+#ifndef WATZD_PROCESS_H
+#define WATZD_PROCESS_H
+
+#include "agent/run.h"
+#include "agent/watzd/logs.h"
+#include "agent/watzd/plan.h"
+
+#include <sys/types.h>
+
+/* The child's news, then the app's standard output and error, each at its stream's number. */
+#define PROCESS_PIPES 3
+
+struct process {
+    pid_t pid; /* 0 when there is none */
+    char name[WATZ_NAME_MAX + 1];
+    int pipes[PROCESS_PIPES]; /* -1 once closed */
+    uint8_t run[WATZ_RUN_ID_SIZE];
+    uint64_t logged;
+    bool accepted; /* by the TA */
+    bool has_outcome;
+    struct outcome outcome;
+    uint64_t kill_at; /* NEVER unless it was told to stop */
+};
+
+/* If it returns false, `outcome` says why. */
+bool process_start(struct process *process, const struct settings *settings,
+                   const struct plan *plan, const struct plan_app *app);
+
+void process_watch(const struct process *process, struct pollfd fds[PROCESS_PIPES]);
+void process_read(struct process *process, const struct pollfd fds[PROCESS_PIPES],
+                  struct logs *logs);
+
+void process_stop(struct process *process, uint64_t now);
+
+/* Forces a stop that is overdue. Returns the time by which to call it again. */
+uint64_t process_tick(struct process *process, uint64_t now);
+
+/* True if the process has just ended; all its output is then in `logs`, and `outcome` is set. */
+bool process_reap(struct process *process, struct logs *logs);
+
+#endif

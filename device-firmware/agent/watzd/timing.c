@@ -1,0 +1,26 @@
+#include "agent/watzd/timing.h"
+
+/* For this long someone may well be watching the board, and about to endorse it. */
+#define EAGER_MS (5 * MINUTE_MS)
+#define EAGER_DELAY_MAX_MS (2 * SECOND_MS)
+#define FIRST_DELAY_MS 250U
+#define DELAY_MAX_MS (10 * MINUTE_MS)
+
+#define RESTART_DELAY_MAX_MS (5 * MINUTE_MS)
+#define STEADY_RUN_MS MINUTE_MS
+
+uint64_t network_delay(uint64_t trouble_ms, uint8_t chance)
+{
+    uint64_t delay = trouble_ms < EAGER_MS
+                         ? lesser(FIRST_DELAY_MS + trouble_ms / 4, EAGER_DELAY_MAX_MS)
+                         : lesser(EAGER_DELAY_MAX_MS + (trouble_ms - EAGER_MS) / 10, DELAY_MAX_MS);
+
+    return delay / 2 + delay / 2 * chance / UINT8_MAX;
+}
+
+uint64_t restart_delay(uint64_t previous_ms, uint64_t ran_ms)
+{
+    if (previous_ms == 0 || ran_ms >= STEADY_RUN_MS)
+        return SECOND_MS;
+    return lesser(2 * previous_ms, RESTART_DELAY_MAX_MS);
+}
