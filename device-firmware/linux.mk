@@ -18,6 +18,8 @@ LINUX_TEST_FILES := $(foreach file,$(LINUX_FILES),$(if $(findstring /tests/,$(fi
 LINUX_CMAKE := cmake -G Ninja -S device-firmware -DTINYCBOR_DIR=$(SRC)/tinycbor
 
 PRODUCTS += $(AGENT_PROGRAMS)
+TEST_PRODUCTS += $(LINUX_TEST_PROGRAMS)
+TIDY_TARGETS += tidy-linux
 
 # libc's linker scripts name /lib, which no package provides.
 $(BUILD)/sysroot.stamp: | $(BUILD)/apt/updated
