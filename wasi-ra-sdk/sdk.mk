@@ -3,8 +3,8 @@ AOTC := $(BUILD)/aotc/watz-aotc
 WASI_SYSROOT := $(BUILD)/wasi-sysroot.stamp
 AOTC_SOURCES := $(wildcard wasi-ra-sdk/compiler/*)
 
-# What `watz build` needs, and the files that decide what it makes.
-WATZ_BUILD := $(WASI_SYSROOT) $(wildcard wasi-ra-sdk/include/*.h) \
+# Prerequisites for a rule that runs `watz build`.
+APP_TOOLCHAIN := $(WASI_SYSROOT) $(wildcard wasi-ra-sdk/include/*.h) \
 	$(addprefix wasi-ra-sdk/watz_sdk/,build.py project.py)
 
 $(AOTC): $(AOTC_SOURCES) $(SRC)/wamr.stamp
@@ -18,9 +18,14 @@ $(WASI_SYSROOT): | $(BUILD)/apt/updated
 
 .PHONY: tidy-compiler
 tidy-compiler: $(AOTC)
-	$(call logged,$@,clang-tidy-19 --quiet -p $(<D) $(filter %.c,$(AOTC_SOURCES)))
+	$(call logged,$@,clang-tidy-19 --quiet -p $(<D) $(filter %.c,$(AOTC_SOURCES)) && \
+		clang-tidy-19 --quiet wasi-ra-sdk/tests/confine_probe.c -- -Iwasi-ra-sdk/compiler)
+
+.PHONY: tidy-kernels
+tidy-kernels:
+	$(call logged,$@,clang-tidy-19 --quiet $(wildcard bench/kernels/*.c) -- -Wall -Wextra)
 
 PRODUCTS += $(AOTC) $(WASI_SYSROOT)
-TIDY_TARGETS += tidy-compiler
+TIDY_TARGETS += tidy-compiler tidy-kernels
 
 include examples/genann/genann.mk

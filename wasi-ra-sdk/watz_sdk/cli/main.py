@@ -33,9 +33,10 @@ _ALWAYS_TAKE_APP_ARGUMENTS = ("push", "run")
 
 def main(argv: Sequence[str] | None = None) -> int:
     try:
-        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
-        sys.stdout.flush()
-        return status
+        try:
+            return _dispatch(list(sys.argv[1:] if argv is None else argv))
+        finally:
+            _flush_output()
     except WatzError as error:
         return _fail(str(error), 1)
     except BrokenPipeError:
@@ -84,11 +85,15 @@ def _load(name: str) -> ModuleType:
         ) from error
 
 
-def _fail(message: str, status: int) -> int:
+def _flush_output() -> None:
     try:
         sys.stdout.flush()
     except OSError:
         # Python flushes again as it exits, and would print that failure too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
+
+
+def _fail(message: str, status: int) -> int:
     print(f"watz: {message}", file=sys.stderr)
     return status

@@ -1,0 +1,136 @@
+import contextlib
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from watz_sdk.errors import WatzError
+from watz_sdk.formats.manifest import Manifest
+from watz_sdk.project import (
+    SECTION_NAME,
+    AppSettings,
+    embedded_settings,
+    load_project,
+    settings_section,
+)
+from watz_sdk.wasm import HEADER, custom_sections, encode_custom_section
+
+quick = settings(derandomize=True, deadline=None, database=None)
+LEAST = 'name = "app"\nsources = ["main.c"]\n'
+FULL = (
+    LEAST
+    + """memory = "2MiB"
+secrets = ["default", "key"]
+verifiers = ["example.com:8443"]
+arguments = ["é", ""]
+
+[environment]
+MODE = "a=b"
+"""
+)
+SETTINGS = AppSettings(
+    Manifest(2 << 20, ("default", "key"), ("example.com:8443",)), ("é", ""), ("MODE=a=b",)
+)
+
+
+@pytest.fixture
+def load(tmp_path):
+    (tmp_path / "main.c").touch()
+
+    def load(content: str | bytes):
+        data = content.encode() if isinstance(content, str) else content
+        (tmp_path / "watz.toml").write_bytes(data)
+        return load_project(tmp_path)
+
+    return load
+
+
+def test_settings_are_read_and_have_defaults(load):
+    assert load(FULL).settings == SETTINGS
+    assert load(LEAST).settings == AppSettings(Manifest(), (), ())
+
+
+def test_file_from_a_windows_editor_is_read(load):
+    assert load(FULL.replace("\n", "\r\n").encode("utf-8-sig")).settings == SETTINGS
+
+
+def test_patterns_give_sorted_sources_once_each(load, tmp_path):
+    for name in ("z.c", "b.c"):
+        (tmp_path / name).touch()
+    project = load('name = "app"\nsources = ["main.c", "*.c"]')
+    assert [source.name for source in project.sources] == ["main.c", "b.c", "z.c"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (LEAST + "memroy = 1", "'memroy' is unknown. Did you mean `memory`"),
+        (LEAST + "[xyz]", "'xyz' is unknown. Use name, sources"),
+        ('sources = ["main.c"]', '`name` is missing. For example: name = "'),
+        ('name = "My App"', "`name`: 'My App' is not a valid app name"),
+        ('name = "app"', "`sources` is missing"),
+        ('name = "app"\nsources = []', "`sources` is empty"),
+        ('name = "app"\nsources = "main.c"', "`sources` must be a list"),
+        ('name = "app"\nsources = ["gone.c"]', "no file matches 'gone.c'"),
+        ('name = "app"\nsources = ["*"]', "watz.toml is not a .c file"),
+        ('name = "app"\nsources = ["$WATZ_BUILD/gone.c"]', "Run `make setup`"),
+        (LEAST + 'include = ["main.c"]', "`include`: 'main.c' is not a folder"),
+        (LEAST + "flags = [1]", "`flags` must be a list"),
+        (LEAST + 'flags = ["\\u0000"]', "`flags` must be .* without NUL"),
+        (LEAST + "memory = true", "`memory` must be a size"),
+        (LEAST + 'memory = "16MB"', "`memory`: '16MB' is not a size"),
+        (LEAST + "memory = 16", "`memory`: .* multiple of 64 KiB"),
+        (LEAST + "memory = 0", "`memory`: .* at least 64KiB"),
+        (LEAST + 'memory = "1GiB"', "`memory`: .* limit of 512 MiB"),
+        (LEAST + 'stack = "16MiB"', "`stack` must be .* below `memory`"),
+        (LEAST + 'secrets = ["A"]', "`secrets`: 'A' is not a valid secret name"),
+        (LEAST + 'verifiers = [""]', "`verifiers`: "),
+        (LEAST + 'environment = ["A=b"]', "`environment` must be a table"),
+        (LEAST + "environment = {A = 1}", "`environment` must be a table of strings"),
+        (LEAST + 'environment = {"A=" = ""}', "`environment` must be .* no '='"),
+        (LEAST + f"arguments = {[''] * 257}", "limit is 256 arguments"),
+        (LEAST + f"arguments = {['x' * 40_000]}", "limit of 30 KiB"),
+        (LEAST + "memory = 16MiB", "not valid TOML: .*line 3"),
+        (LEAST.encode("utf-16"), "not UTF-8. Save it"),
+    ],
+    ids=lambda value: repr(value)[-30:],
+)
+def test_mistake_names_the_file_the_key_and_the_fix(load, content, message):
+    with pytest.raises(WatzError, match=f"watz.toml: .*{message}"):
+        load(content)
+
+
+def test_missing_project_is_explained(tmp_path):
+    with pytest.raises(WatzError, match=r"There is no .*watz\.toml"):
+        load_project(tmp_path)
+    with pytest.raises(WatzError, match="is not a folder"):
+        load_project(tmp_path / "gone")
+
+
+def test_module_without_settings_gets_the_defaults():
+    assert embedded_settings(HEADER) == AppSettings(Manifest(), (), ())
+
+
+def test_two_settings_sections_are_refused():
+    with pytest.raises(WatzError, match="more than one"):
+        embedded_settings(HEADER + settings_section(SETTINGS) * 2)
+
+
+strings = st.lists(st.text(st.characters(min_codepoint=1, codec="utf-8")), max_size=5)
+
+
+@quick
+@given(st.integers(0, 8192), strings, strings)
+def test_settings_round_trip(pages, arguments, values):
+    environment = tuple(f"NAME={value}" for value in values)
+    wanted = AppSettings(Manifest(pages * 65536), tuple(arguments), environment)
+    assert embedded_settings(HEADER + settings_section(wanted)) == wanted
+
+
+@quick
+@given(st.integers(0, 100), st.integers(0, 3), st.binary(max_size=4))
+def test_damaged_settings_are_refused_or_read_exactly(at, removed, inserted):
+    (content,) = custom_sections(HEADER + settings_section(SETTINGS), SECTION_NAME)
+    section = encode_custom_section(SECTION_NAME, content[:at] + inserted + content[at + removed :])
+    with contextlib.suppress(WatzError):
+        assert settings_section(embedded_settings(HEADER + section)) == section
