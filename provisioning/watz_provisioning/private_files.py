@@ -3,6 +3,7 @@
 import contextlib
 import fcntl
 import os
+import secrets
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,3 +25,10 @@ def locked(folder: Path) -> Iterator[None]:
     with (folder / ".lock").open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield
+
+
+def kept_password(path: Path) -> str:
+    """The random text in this file, which is made on first use."""
+    if not path.exists():
+        write_private(path, secrets.token_hex(32).encode())
+    return path.read_text()

@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from watz_sdk.errors import WatzError
 
@@ -33,8 +34,10 @@ class Daemon:
     def running(self) -> bool:
         return self.pid is not None
 
-    def start(self, argv: Sequence[str | Path], env: Mapping[str, str] | None = None) -> None:
-        """Start it unless it runs. `env` replaces the environment, as in `subprocess`."""
+    def start(
+        self, argv: Sequence[str | Path], env: Mapping[str, str] | None = None, **options: Any
+    ) -> None:
+        """Start it unless it runs. `env` and `options` are those of `subprocess.Popen`."""
         if self.running:
             return
         self.log_file.parent.mkdir(parents=True, exist_ok=True)
@@ -47,6 +50,7 @@ class Daemon:
                     stdout=log,
                     stderr=log,
                     start_new_session=True,
+                    **options,
                 )
             except OSError as error:
                 raise WatzError(

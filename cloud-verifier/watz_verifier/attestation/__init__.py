@@ -1,0 +1,1 @@
+"""The boards' side of the API: handshake, evidence and enrolment."""

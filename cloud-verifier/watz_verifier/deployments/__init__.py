@@ -1,0 +1,1 @@
+"""Which board should run which release."""

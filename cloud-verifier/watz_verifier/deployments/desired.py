@@ -1,0 +1,77 @@
+"""What a board is told to run, and the bundles that it may therefore fetch."""
+
+from collections.abc import Sequence
+
+from watz_sdk.formats.desired_state import DesiredApp, DesiredState
+from watz_sdk.formats.keys import PrivateKey
+from watz_sdk.formats.launch import LaunchRecord
+from watz_sdk.formats.mqtt import Fetch
+from watz_verifier.database import Database
+from watz_verifier.inputs import BIGINT_MAX
+
+
+def launch_record(
+    device_id: str,
+    app: str,
+    sequence: int,
+    release: bytes,
+    arguments: Sequence[str],
+    environment: Sequence[str],
+) -> LaunchRecord:
+    strings = [[text.encode() for text in texts] for texts in (arguments, environment)]
+    return LaunchRecord(device_id, app, sequence, [release], *strings)
+
+
+async def signed_desired_state(database: Database, key: PrivateKey, device_id: str) -> bytes | None:
+    """None unless the board is endorsed. One query, so the number always matches the apps."""
+    rows = await database.fetch(
+        """SELECT d.desired_sequence, r.bundle_hash, r.bundle_size,
+                  a.app, a.launch_sequence, p.release, p.arguments, p.environment
+           FROM devices d
+           LEFT JOIN assignments a ON a.device_id = d.id
+           LEFT JOIN deployments p ON p.id = a.deployment
+           LEFT JOIN releases r ON r.id = p.release
+           WHERE d.id = $1 AND d.standing = 'endorsed' ORDER BY a.app""",
+        device_id,
+    )
+    if not rows:
+        return None
+    apps = []
+    for _, bundle_hash, bundle_size, app, sequence, release, arguments, environment in rows:
+        if app is not None:
+            record = launch_record(device_id, app, sequence, release, arguments, environment)
+            apps.append(DesiredApp(app, record.sign(key), release, bundle_hash, bundle_size))
+    return DesiredState(device_id, rows[0]["desired_sequence"], tuple(apps)).sign(key)
+
+
+async def bundle_chunk(database: Database, device_id: str, fetch: Fetch) -> bytes | None:
+    """None unless the bundle is in this board's desired state. A revoked board's is empty."""
+    chunk: bytes | None = await database.fetchval(
+        """SELECT data FROM bundle_chunks WHERE bundle_hash = $2 AND start = $3 AND EXISTS (
+               SELECT FROM assignments a
+               JOIN deployments p ON p.id = a.deployment
+               JOIN releases r ON r.id = p.release
+               WHERE a.device_id = $1 AND r.bundle_hash = $2)""",
+        *(device_id, fetch.bundle_hash, min(fetch.offset, BIGINT_MAX)),
+    )
+    return chunk
+
+
+async def claim_unpublished(database: Database) -> list[str]:
+    """Some of the boards whose desired state has changed; no other replica gets the same."""
+    rows = await database.fetch(
+        """UPDATE devices SET published_sequence = desired_sequence WHERE id IN (
+               SELECT id FROM devices WHERE published_sequence <> desired_sequence
+               LIMIT 100 FOR NO KEY UPDATE SKIP LOCKED)
+           RETURNING id"""
+    )
+    return [row["id"] for row in rows]
+
+
+async def publish_again_to_those_behind(database: Database) -> None:
+    await database.execute(
+        """UPDATE devices SET published_sequence = 0 WHERE id IN (
+               SELECT id FROM devices
+               WHERE standing = 'endorsed' AND reported_sequence <> desired_sequence
+               FOR NO KEY UPDATE SKIP LOCKED)"""
+    )

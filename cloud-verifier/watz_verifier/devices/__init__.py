@@ -1,0 +1,1 @@
+"""Boards: pending, endorsed or revoked."""

@@ -1,0 +1,1 @@
+"""What apps write to their standard streams."""

@@ -1,0 +1,47 @@
+"""The operator's view of apps' output."""
+
+import base64
+import datetime
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from watz_verifier.context import Verifier
+from watz_verifier.devices import store as devices
+from watz_verifier.inputs import Cursor, Name, PageSize, Reference
+from watz_verifier.problems import NotFound
+
+router = APIRouter()
+
+
+class LogEntry(BaseModel):
+    id: int
+    time: datetime.datetime
+    device: str
+    app: str
+    run: str
+    offset: int
+    stream: str
+    data: str  # base64: an app may write any bytes
+
+
+@router.get("/apps/{app}/logs")
+async def list_logs(
+    verifier: Verifier,
+    app: Name,
+    device: Reference | None = None,
+    after: Cursor = 0,
+    limit: PageSize = 1000,
+) -> list[LogEntry]:
+    """In the order of arrival."""
+    if not await verifier.pool.fetchval("SELECT true FROM approvals WHERE app = $1 LIMIT 1", app):
+        raise NotFound(f"No app called {app} was pushed. Check the name.")
+    device_id = (await devices.find(verifier.pool, device)).id if device else None
+    rows = await verifier.pool.fetch(
+        """SELECT id, time, device_id AS device, app, encode(run, 'hex') AS run, start AS "offset",
+                  CASE stream WHEN 1 THEN 'stdout' ELSE 'stderr' END AS stream, data
+           FROM app_logs WHERE app = $1 AND id > $2 AND ($3::text IS NULL OR device_id = $3)
+           ORDER BY id LIMIT $4""",
+        *(app, after, device_id, limit),
+    )
+    return [LogEntry(**{**row, "data": base64.b64encode(row["data"]).decode()}) for row in rows]

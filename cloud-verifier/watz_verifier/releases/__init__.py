@@ -1,0 +1,1 @@
+"""Modules, compiled and signed, and the apps that they are approved for."""

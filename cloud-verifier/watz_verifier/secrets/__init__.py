@@ -1,0 +1,1 @@
+"""What apps receive once they have attested."""
