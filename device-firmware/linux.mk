@@ -10,6 +10,8 @@ GUEST_CC := aarch64-linux-gnu-gcc --sysroot=$(SYSROOT) \
 AGENT_PROGRAMS := $(BUILD)/linux/bin/watzd $(BUILD)/linux/bin/watzctl $(BUILD)/linux/bin/watz-devd
 LINUX_TEST_PROGRAMS := $(addprefix $(BUILD)/linux-tests/bin/, \
 	wire-runner door-runner reconcile-test watz-devd)
+MOCK_TEE := $(BUILD)/mock-tee/libteec.so.2
+MOCK_TEE_FLAGS := -std=c11 -D_GNU_SOURCE -Wall -Wextra -Idevice-firmware -Iwasi-ra-sdk/include
 
 LINUX_FILES := device-firmware/CMakeLists.txt wasi-ra-sdk/include/watz_codes.h $(shell \
 	find $(addprefix device-firmware/,wire door agent) -name '*.[ch]' -o -name '*.cmake' \
@@ -18,7 +20,7 @@ LINUX_TEST_FILES := $(foreach file,$(LINUX_FILES),$(if $(findstring /tests/,$(fi
 LINUX_CMAKE := cmake -G Ninja -S device-firmware -DTINYCBOR_DIR=$(SRC)/tinycbor
 
 PRODUCTS += $(AGENT_PROGRAMS)
-TEST_PRODUCTS += $(LINUX_TEST_PROGRAMS)
+TEST_PRODUCTS += $(LINUX_TEST_PROGRAMS) $(MOCK_TEE)
 TIDY_TARGETS += tidy-linux
 
 # libc's linker scripts name /lib, which no package provides.
@@ -45,8 +47,15 @@ $(LINUX_TEST_PROGRAMS) &: $(LINUX_FILES) $(SRC)/tinycbor.stamp $(SRC)/mbedtls.st
 		$(BUILD)/linux-tests/build.ninja
 	$(call logged,agent-tests,ninja -C $(BUILD)/linux-tests && touch -c $(LINUX_TEST_PROGRAMS))
 
+$(MOCK_TEE): device-firmware/agent/tests/mock_tee.c $(wildcard device-firmware/wire/*.h) \
+		$(BUILD)/sysroot.stamp
+	$(call logged,mock-tee,mkdir -p $(@D) && $(GUEST_CC) $(MOCK_TEE_FLAGS) -shared -fPIC -o $@ $<)
+
 .PHONY: tidy-linux
 tidy-linux: $(AGENT_PROGRAMS) $(LINUX_TEST_PROGRAMS)
 	@printf '%s\n' $(filter %.c,$(filter-out $(LINUX_TEST_FILES),$(LINUX_FILES))) | \
 		xargs -n 4 -P $$(nproc) clang-tidy-19 --quiet -p $(BUILD)/linux
-	@clang-tidy-19 --quiet -p $(BUILD)/linux-tests $(filter %.c,$(LINUX_TEST_FILES))
+	@clang-tidy-19 --quiet -p $(BUILD)/linux-tests \
+		$(filter-out %/mock_tee.c,$(filter %.c,$(LINUX_TEST_FILES)))
+	@clang-tidy-19 --quiet device-firmware/agent/tests/mock_tee.c -- \
+		--target=aarch64-linux-gnu --sysroot=$(SYSROOT) $(MOCK_TEE_FLAGS)

@@ -16,13 +16,14 @@
 
 #define EXIT_USAGE 2
 #define REPORT_PERIOD_MS MINUTE_MS
+/* After a broker's restart, a board may well be back before the verifier is. */
+#define SECOND_REPORT_MS (3 * SECOND_MS)
 #define SHUTDOWN_TIMEOUT_MS (5 * SECOND_MS)
 
 enum {
     SIGNALS,
     BROKER,
     APPS,
-    WATCHED = APPS + APP_FDS
 };
 
 struct agent {
@@ -32,8 +33,8 @@ struct agent {
     struct uplink uplink;
     struct apps apps;
     int signal_fd;
-    uint64_t quit_at; /* NEVER until it is told to stop */
-    uint64_t report_at;
+    uint64_t quit_at;   /* NEVER until it is told to stop */
+    uint64_t report_at; /* 0 on a new connection */
     uint8_t reported[WATZ_STATE_MESSAGE_MAX];
     size_t reported_size;
 };
@@ -77,8 +78,9 @@ static uint64_t report(struct agent *agent, uint64_t now)
         broker_publish(&agent->uplink.broker, "state", state, &id);
         memcpy(agent->reported, state.data, state.size);
         agent->reported_size = state.size;
-        agent->report_at = now + REPORT_PERIOD_MS;
     }
+    if (now >= agent->report_at)
+        agent->report_at = now + (agent->report_at == 0 ? SECOND_REPORT_MS : REPORT_PERIOD_MS);
     return agent->report_at;
 }
 
@@ -113,14 +115,14 @@ static void take_signal(struct agent *agent, uint64_t now)
 
 static void wait_for_events(struct agent *agent, uint64_t wake_at)
 {
-    struct pollfd fds[WATCHED] = {
+    struct pollfd fds[APPS + APP_FDS] = {
         [SIGNALS] = {.fd = agent->signal_fd, .events = POLLIN},
         [BROKER] = broker_watch(&agent->uplink.broker),
     };
     uint64_t now = watz_now_ms();
 
     apps_watch(&agent->apps, &fds[APPS]);
-    if (poll(fds, WATCHED, wake_at > now ? (int)lesser(wake_at - now, INT_MAX) : 0) < 0 &&
+    if (poll(fds, APPS + APP_FDS, wake_at > now ? (int)lesser(wake_at - now, INT_MAX) : 0) < 0 &&
         errno != EINTR)
         err(EXIT_FAILURE, "cannot wait for events");
     now = watz_now_ms();

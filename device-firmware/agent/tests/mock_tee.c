@@ -1,0 +1,217 @@
+/*
+ * A libteec with no secure world behind it, so that the agent can be tested on the host.
+ *
+ * It works in the folder $MOCK_TEE. `identity` holds the two keys of WATZ_TA_IDENTIFY, and evidence
+ * is the anchor itself. A bundle starts with "NAME ACTION NUMBER". The app writes that line, then:
+ * `exit`s with the number; `trap`s; `spin`s; does `cat`; or `flood`s that many blocks and spins.
+ * An instance locks the file NAME, and is stopped by the file NAME.stop.
+ */
+#include "watz_codes.h"
+#include "wire/door.h"
+#include "wire/ta_commands.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <tee_client_api.h>
+#include <unistd.h>
+
+#define POINT_SIZE 65
+#define BLOCK_SIZE 65536U
+#define POLL_US 10000
+
+enum session {
+    TA,
+    STOPPER,
+    APP,
+};
+
+static struct {
+    char line[128], name[64], action[16], number[16];
+    int lock;
+    uint32_t steps;
+} app;
+
+static int open_file(const char *name, const char *suffix, int flags)
+{
+    char path[PATH_MAX];
+
+    snprintf(path, sizeof(path), "%s/%s%s", getenv("MOCK_TEE"), name, suffix);
+    return open(path, flags, 0600);
+}
+
+static bool take_stop(void)
+{
+    char path[PATH_MAX];
+
+    snprintf(path, sizeof(path), "%s/%s.stop", getenv("MOCK_TEE"), app.name);
+    return unlink(path) == 0;
+}
+
+/* -1 if the app has an instance. */
+static int lock_instance(const char *name)
+{
+    int fd = open_file(name, "", O_RDWR | O_CREAT);
+
+    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) < 0) {
+        close(fd);
+        return -1;
+    }
+    return fd;
+}
+
+static TEEC_Result identify(TEEC_Parameter *params)
+{
+    int fd = open_file("identity", "", O_RDONLY);
+
+    if (fd < 0)
+        return TEEC_ERROR_ITEM_NOT_FOUND;
+
+    bool done = read(fd, params[0].tmpref.buffer, POINT_SIZE) == POINT_SIZE &&
+                read(fd, params[1].tmpref.buffer, POINT_SIZE) == POINT_SIZE;
+    close(fd);
+    return done ? TEEC_SUCCESS : TEEC_ERROR_GENERIC;
+}
+
+static TEEC_Result stop(const TEEC_TempMemoryReference *wanted)
+{
+    char name[64];
+
+    snprintf(name, sizeof(name), "%.*s", (int)wanted->size, (const char *)wanted->buffer);
+
+    int lock = lock_instance(name);
+    close(lock >= 0 ? lock : open_file(name, ".stop", O_WRONLY | O_CREAT));
+    return lock >= 0 ? TEEC_ERROR_ITEM_NOT_FOUND : TEEC_SUCCESS;
+}
+
+static watz_code start(TEEC_Session *session, const TEEC_SharedMemory *bundle)
+{
+    const char *end = memchr(bundle->buffer, '\n', bundle->size);
+
+    if (end)
+        snprintf(app.line, sizeof(app.line), "%.*s", (int)(end + 1 - (char *)bundle->buffer),
+                 (const char *)bundle->buffer);
+    if (sscanf(app.line, "%63s %15s %15s", app.name, app.action, app.number) != 3)
+        return WATZ_CODE_ALTERED;
+    if ((app.lock = lock_instance(app.name)) < 0)
+        return WATZ_ALREADY_RUNNING;
+    take_stop();
+    session->imp.session_id = APP;
+    return WATZ_OK;
+}
+
+static void request(struct watz_door_message *message, uint32_t type, uint32_t handle,
+                    uint32_t value, const char *text)
+{
+    message->header = (struct watz_door_header){type, handle, value, (uint32_t)strlen(text)};
+    memcpy(message->payload, text, message->header.length);
+}
+
+static void copy_input(struct watz_door_message *message)
+{
+    if (message->header.type != WATZ_DOOR_READ)
+        request(message, WATZ_DOOR_READ, 0, BLOCK_SIZE, "");
+    else if (message->header.length == 0)
+        request(message, WATZ_DOOR_EXIT, WATZ_OK, 0, "");
+    else
+        message->header = (struct watz_door_header){WATZ_DOOR_WRITE, 2, 0, message->header.length};
+}
+
+static void resume(struct watz_door_message *message)
+{
+    uint32_t number = (uint32_t)strtoul(app.number, NULL, 10);
+    uint32_t step = app.steps++;
+
+    if (step == 0) {
+        request(message, WATZ_DOOR_WRITE, 1, 0, app.line);
+    } else if (strcmp(app.action, "exit") == 0) {
+        request(message, WATZ_DOOR_EXIT, WATZ_OK, number, "");
+    } else if (strcmp(app.action, "trap") == 0) {
+        request(message, WATZ_DOOR_EXIT, WATZ_TRAPPED, 0, "out of\033 bounds");
+    } else if (strcmp(app.action, "cat") == 0) {
+        copy_input(message);
+    } else if (strcmp(app.action, "flood") == 0 && step <= number) {
+        message->header = (struct watz_door_header){WATZ_DOOR_WRITE, 1, 0, BLOCK_SIZE};
+        memset(message->payload, (int)step, BLOCK_SIZE);
+    } else {
+        close(open_file(app.name, ".spinning", O_WRONLY | O_CREAT));
+        while (!take_stop())
+            usleep(POLL_US);
+        request(message, WATZ_DOOR_EXIT, WATZ_STOPPED, 0, "");
+    }
+}
+
+TEEC_Result TEEC_InvokeCommand(TEEC_Session *session, uint32_t command, TEEC_Operation *operation,
+                               uint32_t *origin)
+{
+    TEEC_Parameter *params = operation->params;
+
+    (void)origin;
+    if (session->imp.session_id == STOPPER)
+        return stop(&params[0].tmpref);
+    switch (command) {
+    case WATZ_TA_IDENTIFY:
+        return identify(params);
+    case WATZ_TA_ENROL:
+        params[1].tmpref.size = params[0].tmpref.size;
+        memcpy(params[1].tmpref.buffer, params[0].tmpref.buffer, params[0].tmpref.size);
+        return TEEC_SUCCESS;
+    case WATZ_TA_START:
+        params[3].value.a = start(session, params[2].memref.parent);
+        return TEEC_SUCCESS;
+    case WATZ_TA_RESUME:
+        resume(params[0].memref.parent->buffer);
+        return TEEC_SUCCESS;
+    default:
+        return TEEC_ERROR_NOT_SUPPORTED;
+    }
+}
+
+TEEC_Result TEEC_OpenSession(TEEC_Context *context, TEEC_Session *session, const TEEC_UUID *uuid,
+                             uint32_t login, const void *data, TEEC_Operation *operation,
+                             uint32_t *origin)
+{
+    static const TEEC_UUID stop_uuid = WATZ_STOP_UUID;
+
+    (void)context, (void)login, (void)data, (void)operation, (void)origin;
+    session->imp.session_id = memcmp(uuid, &stop_uuid, sizeof(*uuid)) == 0 ? STOPPER : TA;
+    return TEEC_SUCCESS;
+}
+
+void TEEC_CloseSession(TEEC_Session *session)
+{
+    if (session->imp.session_id == APP)
+        close(app.lock);
+}
+
+TEEC_Result TEEC_InitializeContext(const char *name, TEEC_Context *context)
+{
+    (void)name, (void)context;
+    return TEEC_SUCCESS;
+}
+
+void TEEC_FinalizeContext(TEEC_Context *context)
+{
+    (void)context;
+}
+
+TEEC_Result TEEC_RegisterSharedMemory(TEEC_Context *context, TEEC_SharedMemory *memory)
+{
+    (void)context;
+    memory->imp.shadow_buffer = NULL;
+    return memory->buffer ? TEEC_SUCCESS : TEEC_ERROR_BAD_PARAMETERS;
+}
+
+TEEC_Result TEEC_AllocateSharedMemory(TEEC_Context *context, TEEC_SharedMemory *memory)
+{
+    (void)context;
+    memory->buffer = memory->imp.shadow_buffer = malloc(memory->size);
+    return memory->buffer ? TEEC_SUCCESS : TEEC_ERROR_OUT_OF_MEMORY;
+}
+
+void TEEC_ReleaseSharedMemory(TEEC_SharedMemory *memory)
+{
+    free(memory->imp.shadow_buffer);
+}
