@@ -37,7 +37,7 @@ async def open_database(url: str, key_check: bytes) -> Pool:
     """`key_check` stands for the key-encryption key, which must be the one used before."""
     try:
         await _migrate(url)
-        pool = await asyncpg.create_pool(url, min_size=1, max_size=10, init=_init, reset=_no_reset)
+        pool = await asyncpg.create_pool(url, min_size=0, max_size=10, init=_init, reset=_no_reset)
     except (*UNAVAILABLE, asyncpg.PostgresError, DBAPIError, CommandError, ValueError) as error:
         cause = str(error).partition("\n")[0]
         raise WatzError(f"Could not open the database: {cause}. Check WATZ_DATABASE_URL.") from None

@@ -33,7 +33,7 @@ class Settings:
 
         def address(name: str, default: str = "") -> Address:
             found = re.fullmatch(r"(.+):([0-9]{1,5})", value(name, "HOST:PORT", default))
-            if not found or not 0 < int(found[2]) < 65536:
+            if not found or int(found[2]) > 65535:
                 raise WatzError(f"{name} is not an address. Set it to HOST:PORT.")
             return Address(found[1].strip("[]"), int(found[2]))
 

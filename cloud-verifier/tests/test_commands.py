@@ -1,0 +1,163 @@
+"""The operator's commands, against the real verifier."""
+
+import json
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from watz_sdk.cli.main import main
+from watz_sdk.codes import Code
+from watz_sdk.formats.refusal import Refusal
+
+from .fleet import eventually, module, unique
+from .simulated_board import FIRMWARE
+
+HOSTILE = "\x1b]0;title\x07\x1b[2J\x9b\r\u202e"
+
+
+@pytest.fixture
+def watz(fleet, monkeypatch, capsys):
+    monkeypatch.setenv("WATZ_URL", fleet.services.url)
+    monkeypatch.setenv("WATZ_TOKEN", fleet.services.token)
+    monkeypatch.setenv("WATZ_CA", str(fleet.services.authority_file))
+
+    def run(*words, status=0):
+        assert main([str(word) for word in words]) == status
+        captured = capsys.readouterr()
+        return captured.err if status else captured.out
+
+    return run
+
+
+@pytest.fixture
+def wasm_file(tmp_path):
+    (tmp_path / "app.wasm").write_bytes(module())
+    return tmp_path / "app.wasm"
+
+
+def is_harmless(output):
+    return output.replace("\n", "").isprintable() and "title" in output
+
+
+def test_device_commands(fleet, watz):
+    board, name = fleet.stranger(), unique("name")
+    watz("device", "endorse", board.point.hex().upper(), "--name", name, "--group", "line-1")
+    (listed,) = [d for d in json.loads(watz("device", "list", "--json")) if d["name"] == name]
+    assert listed["id"] == board.id and listed["public_key"] == board.point.hex()
+    assert "line-1" in watz("device", "show", name)
+    watz("device", "revoke", board.id[:12])
+    (line,) = [line for line in watz("device", "list").splitlines() if board.id in line]
+    assert "revoked" in line
+
+
+def test_firmware_commands(watz):
+    build = unique("board"), 3, "ab" * 32, "CD" * 32
+    assert "never accepted" in watz("firmware", "retire", *build, status=1)
+    for action, status in [("accept", "accepted"), ("retire", "retired"), ("accept", "accepted")]:
+        watz("firmware", action, *build)
+        (line,) = [line for line in watz("firmware", "list").splitlines() if build[0] in line]
+        assert line.split() == [build[0], "3", "ab" * 32, "cd" * 32, status]
+
+
+def test_secret_commands(watz, board, app, tmp_path):
+    (tmp_path / "model").write_bytes(b"newer")
+    assert "version 2" in watz("secret", "set", app, "default", tmp_path / "model")
+    assert board.attest() == (2, b"newer")
+    assert [s["version"] for s in json.loads(watz("secret", "list", app, "--json"))] == [2]
+    assert "No such file" in watz("secret", "set", app, "default", tmp_path / "none", status=1)
+
+
+@pytest.mark.parametrize(("phase", "status"), [("running", 0), ("exited", 0), ("failed", 1)])
+def test_push_waits_for_the_new_launch(fleet, watz, board, app, wasm_file, phase, status):
+    old = fleet.desired(board.connect())
+    board.report(old, "running" if status else "failed")  # would give the opposite outcome
+
+    def play_the_board():
+        desired = board.next_desired(after=old.sequence)
+        board.report(desired, phase, code=Code.TRAPPED * status, detail=HOSTILE)
+        return board.launch_of(*desired.apps)
+
+    with ThreadPoolExecutor() as threads:
+        launch = threads.submit(play_the_board)
+        words = ["--app", app, "--to", board.id, "--wait", "--env", "A=b", "--", "--flag"]
+        output = watz("push", wasm_file, *words, status=status)
+    assert (launch.result().arguments, launch.result().environment) == ((b"--flag",), (b"A=b",))
+    assert "trapped" in output and is_harmless(output) if status else f"1 {phase}" in output
+    assert is_harmless(watz("device", "show", board.id))
+
+
+def test_push_fails_when_a_board_stays_silent(watz, board, app, wasm_file):
+    words = ["--app", app, "--to", board.id, "--wait", "--timeout", 0]
+    assert "1 waiting" in watz("push", wasm_file, *words, status=1)
+
+
+def test_push_builds_a_folder(fleet, watz, board, app, tmp_path):
+    (tmp_path / "watz.toml").write_text('name = "a"\nsources = ["a.c"]\narguments = ["own"]\n')
+    (tmp_path / "a.c").write_text("int main(void) { return 0; }\n")
+    watz("push", tmp_path, "--app", app, "--to", board.id)
+    assert board.launch_of(*fleet.desired(board.connect()).apps).arguments == (b"own",)
+
+
+def test_logs_label_each_line_and_cannot_drive_the_terminal(fleet, watz, board, app):
+    board.connect().write(app, b"one\ntw", b"o\nunfinished")
+    board.write(app, HOSTILE.encode())
+    fleet.settle(board)
+    output = watz("logs", app, "--device", board.id)
+    assert output.splitlines()[:3] == ["one", "two", "unfinished"] and is_harmless(output)
+    assert watz("logs", app) == "".join(f"{board.id[:8]}  {x}\n" for x in output.splitlines())
+    as_json = watz("logs", app, "--json")
+    assert json.loads(as_json)[-1]["text"] == HOSTILE and is_harmless(as_json)
+    assert "No app" in watz("logs", "never-pushed", status=1)
+
+
+def test_logs_follow_prints_output_as_it_comes(watz, board, app, tmp_path):
+    command = [
+        Path(sys.executable).with_name("watz"),
+        "logs",
+        app,
+        "--follow",
+        "--device",
+        board.id,
+    ]
+    output = tmp_path / "output"
+    board.connect()
+    with output.open("w") as file, subprocess.Popen(command, stdout=file, env=os.environ) as child:
+        try:
+            board.write(app, b"first\n")
+            eventually(lambda: output.read_text() == "first\n")
+            board.write(app, b"second\n")
+            eventually(lambda: output.read_text() == "first\nsecond\n")
+        finally:
+            child.kill()
+
+
+def test_attestation_list_shows_expected_beside_observed(watz, board):
+    for change in ({"ta_hash": b"\xee" * 32}, {"board": HOSTILE}):
+        with pytest.raises(Refusal):
+            board.attest(firmware=replace(FIRMWARE, **change))
+    output = watz("attestation", "list", "--device", board.id)
+    expected, observed = output.splitlines()[1].split("observed")
+    assert FIRMWARE.ta_hash.hex() in expected and "ee" * 32 in observed and is_harmless(output)
+    (last,) = json.loads(watz("attestation", "list", "--device", board.id, "--last", 1, "--json"))
+    assert last["observed"]["board"] == HOSTILE
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "message"),
+    [
+        ("WATZ_URL", "", "WATZ_URL is not set"),
+        ("WATZ_URL", "http://127.0.0.1", "https://"),
+        ("WATZ_TOKEN", "wrong", "token is missing or wrong"),
+        ("WATZ_TOKEN", "é", "not a token"),
+        ("WATZ_CA", "", "not trusted"),
+        ("WATZ_CA", __file__, "PEM"),
+    ],
+)
+def test_wrong_variable_is_named(watz, monkeypatch, variable, value, message):
+    monkeypatch.setenv(variable, value)
+    assert message in watz("device", "list", status=1)
