@@ -1,0 +1,9 @@
+# The attestation PTA, as a folder of OP-TEE's core. Needs TINYCBOR_DIR.
+include $(WATZ_FIRMWARE_DIR)/wire/sources.mk
+
+incdirs_ext-y += $(WIRE_INCLUDE_DIRS)
+cppflags-y += $(WIRE_DEFINITIONS)
+cflags-remove-y += -Wdeclaration-after-statement -Waggregate-return -Wswitch-default
+
+srcs-y += address_space.c attestation_key.c entry.c instance.c pages.c platform.c stop.c
+srcs-y += $(WIRE_WRITER_SOURCES)

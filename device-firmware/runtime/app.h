@@ -1,0 +1,31 @@
+/* An app's life: nothing of it is parsed before its signatures hold, and none runs before the seal. */
+#ifndef WATZ_RUNTIME_APP_H
+#define WATZ_RUNTIME_APP_H
+
+#include "wire/bundle.h"
+#include "wire/key_list.h"
+#include "wire/launch.h"
+
+/* What the app was started with, all of it verified. */
+struct watz_app {
+    struct watz_key_list keys;
+    struct watz_launch launch;
+    struct watz_manifest manifest;
+    /* Add the monotonic clock for the wall clock. It rests on Linux's word. */
+    uint64_t wall_clock_offset;
+};
+
+/* The documents may lie in shared memory. */
+struct watz_start {
+    struct watz_bytes key_list;
+    struct watz_bytes launch;
+    struct watz_bytes bundle;
+    uint64_t wall_clock_ns;
+};
+
+/* One attempt only. After WATZ_OK, watz_door_resume() runs the app. */
+watz_code watz_app_start(const struct watz_start *start);
+
+const struct watz_app *watz_app(void);
+
+#endif

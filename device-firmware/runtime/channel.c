@@ -1,0 +1,132 @@
+#include "runtime/channel.h"
+
+#include "runtime/app.h"
+#include "runtime/door.h"
+
+static watz_code post(const struct watz_channel *channel, enum watz_door_step step,
+                      struct watz_bytes body)
+{
+    const size_t host_size = strlen(channel->host) + 1;
+    const struct watz_door_header request = {WATZ_DOOR_POST, channel->exchange, step,
+                                             (uint32_t)(host_size + body.size)};
+
+    memcpy(watz_door_payload(), channel->host, host_size);
+    memcpy(watz_door_payload() + host_size, body.data, body.size);
+    return watz_door_call(request, 0, NULL);
+}
+
+static watz_code receive(const struct watz_channel *channel, size_t size, struct watz_bytes *bytes)
+{
+    const struct watz_door_header request = {WATZ_DOOR_RECEIVE, channel->exchange, (uint32_t)size,
+                                             0};
+
+    return watz_door_call(request, size, bytes);
+}
+
+/* A channel whose relay failed is as dead as one whose message was refused. */
+static watz_code unless_failed(struct watz_channel *channel, watz_code code)
+{
+    if (code != WATZ_OK)
+        watz_attester_close(&channel->attester);
+    return code;
+}
+
+watz_code watz_channel_open(struct watz_channel *channel, uint32_t exchange, struct watz_bytes host,
+                            const struct watz_keys *trusted)
+{
+    uint8_t msg0[WATZ_MSG0_SIZE];
+    struct watz_bytes msg1;
+    watz_code code;
+
+    *channel = (struct watz_channel){.exchange = exchange};
+    if (host.size && !watz_list_contains(watz_app()->manifest.verifiers, host))
+        return WATZ_NOT_IN_MANIFEST;
+    memcpy(channel->host, host.data, host.size);
+
+    /* One byte more than msg1 has, so that a longer answer is refused. */
+    if ((code = watz_attester_write_msg0(&channel->attester, msg0)) == WATZ_OK &&
+        (code = post(channel, WATZ_DOOR_STEP_HANDSHAKE, WATZ_BYTES(msg0, sizeof(msg0)))) ==
+            WATZ_OK &&
+        (code = receive(channel, WATZ_MSG1_SIZE + 1, &msg1)) == WATZ_OK)
+        code = watz_attester_read_msg1(&channel->attester, msg1, trusted);
+    return unless_failed(channel, code);
+}
+
+bool watz_channel_awaits(const struct watz_channel *channel, struct watz_bytes anchor)
+{
+    return channel->attester.step == WATZ_ATTESTER_MSG2 &&
+           watz_bytes_equal(anchor, WATZ_BYTES(channel->attester.anchor, WATZ_DIGEST_SIZE));
+}
+
+watz_code watz_channel_request(struct watz_channel *channel, struct watz_bytes secret_name,
+                               struct watz_bytes evidence)
+{
+    uint8_t msg2[WATZ_MSG2_MAX];
+    size_t size = 0;
+
+    if (!watz_list_contains(watz_app()->manifest.secrets, secret_name))
+        return WATZ_NOT_IN_MANIFEST;
+
+    const watz_code code =
+        watz_attester_write_msg2(&channel->attester, secret_name, evidence, msg2, &size);
+    if (code != WATZ_OK)
+        return code;
+    return unless_failed(channel, post(channel, WATZ_DOOR_STEP_EVIDENCE, WATZ_BYTES(msg2, size)));
+}
+
+static watz_code receive_head(struct watz_channel *channel)
+{
+    struct watz_secret_head head = {0};
+    struct watz_bytes sealed;
+    watz_code code;
+
+    if (channel->attester.step != WATZ_ATTESTER_HEAD)
+        return WATZ_BAD_CONTEXT;
+    if ((code = receive(channel, WATZ_MSG3_HEAD_SIZE, &sealed)) == WATZ_OK)
+        code = watz_attester_open_head(&channel->attester, sealed, &head);
+    channel->size_is_known = code == WATZ_OK;
+    channel->secret_size = head.size;
+    return unless_failed(channel, code);
+}
+
+static watz_code receive_records(struct watz_channel *channel, uint8_t *buffer)
+{
+    size_t done = 0;
+    size_t record_size;
+
+    while ((record_size = watz_attester_record_size(&channel->attester)) != 0) {
+        struct watz_bytes sealed;
+        watz_code code = receive(channel, record_size, &sealed);
+
+        if (code == WATZ_OK)
+            code = watz_attester_open_record(&channel->attester, sealed, buffer + done);
+        if (code != WATZ_OK) {
+            watz_wipe(buffer, done);
+            return unless_failed(channel, code);
+        }
+        done += record_size - WATZ_GCM_TAG_SIZE;
+    }
+    return WATZ_OK;
+}
+
+watz_code watz_channel_receive(struct watz_channel *channel, uint8_t *buffer, size_t capacity,
+                               size_t *size)
+{
+    const watz_code code = channel->size_is_known ? WATZ_OK : receive_head(channel);
+
+    if (code != WATZ_OK)
+        return code;
+    *size = channel->secret_size;
+    if (*size > capacity)
+        return WATZ_SHORT_BUFFER;
+    channel->size_is_known = false;
+    return receive_records(channel, buffer);
+}
+
+void watz_channel_close(struct watz_channel *channel)
+{
+    const struct watz_door_header request = {WATZ_DOOR_CLOSE, channel->exchange, 0, 0};
+
+    watz_wipe(channel, sizeof(*channel));
+    watz_door_call(request, 0, NULL);
+}

@@ -1,0 +1,69 @@
+#include "runtime/door.h"
+
+#include "runtime/port.h"
+
+#define CAUSE_MAX 200U
+
+static enum { NOT_STARTED, WAITING, ENDED } state;
+static struct watz_door_message message;
+static size_t longest_reply;
+
+uint8_t *watz_door_payload(void)
+{
+    return message.payload;
+}
+
+watz_code watz_door_call(struct watz_door_header request, size_t reply_max,
+                         struct watz_bytes *reply)
+{
+    message.header = request;
+    longest_reply = reply_max < WATZ_DOOR_PAYLOAD_MAX ? reply_max : WATZ_DOOR_PAYLOAD_MAX;
+    state = WAITING;
+    watz_port_leave_app();
+
+    if (reply)
+        *reply = WATZ_BYTES(message.payload, message.header.length);
+    return (watz_code)message.header.value;
+}
+
+void watz_door_exit(watz_code code, uint32_t status, const char *cause)
+{
+    const uint32_t length = (uint32_t)strnlen(cause, CAUSE_MAX);
+
+    memmove(message.payload, cause, length);
+    message.header = (struct watz_door_header){WATZ_DOOR_EXIT, code, status, length};
+    state = ENDED;
+    for (;;)
+        watz_port_leave_app();
+}
+
+/* Codes below WATZ_MALFORMED describe the app's own call, which is not for Linux to judge. */
+static watz_code code_from_linux(uint32_t value)
+{
+    const bool is_its_to_give = value == WATZ_OK || value == WATZ_UNREACHABLE ||
+                                (value >= WATZ_MALFORMED && value <= UINT16_MAX);
+
+    return is_its_to_give ? (watz_code)value : WATZ_FAILED;
+}
+
+static void take_reply(const struct watz_door_message *shared)
+{
+    /* Linux can still write to the shared buffer, so check our own copy. */
+    const struct watz_door_header reply = *(const volatile struct watz_door_header *)shared;
+    struct watz_door_header *request = &message.header;
+    const bool fits = reply.type == request->type && reply.handle == request->handle &&
+                      reply.length <= longest_reply;
+
+    request->value = fits ? code_from_linux(reply.value) : WATZ_MALFORMED;
+    request->length = request->value == WATZ_OK ? reply.length : 0;
+    memcpy(message.payload, shared->payload, request->length);
+}
+
+void watz_door_resume(struct watz_door_message *shared)
+{
+    if (state == WAITING)
+        take_reply(shared);
+    if (state != ENDED)
+        watz_port_enter_app();
+    memcpy(shared, &message, sizeof(message.header) + message.header.length);
+}

@@ -1,0 +1,93 @@
+#include "runtime/engine.h"
+
+#include <wasm_export.h>
+
+#include "runtime/app.h"
+#include "runtime/door.h"
+#include "runtime/imports.h"
+#include "runtime/linear_memory.h"
+#include "runtime/port.h"
+#include "runtime/wamr/platform.h"
+
+/* Compiled code keeps no frames there. */
+#define OPERAND_STACK_SIZE 256U
+
+static wasm_module_t module;
+static bool ran_out_of_memory;
+
+static void *reallocate(mem_alloc_usage_t usage, bool is_fully_mapped, void *block,
+                        unsigned int size)
+{
+    void *result =
+        usage == Alloc_For_LinearMemory ? watz_memory_grow(size) : watz_port_reallocate(block, size);
+
+    (void)is_fully_mapped;
+    ran_out_of_memory |= !result;
+    return result;
+}
+
+static void *allocate(mem_alloc_usage_t usage, unsigned int size)
+{
+    return reallocate(usage, false, NULL, size);
+}
+
+static void release(mem_alloc_usage_t usage, void *block)
+{
+    if (usage == Alloc_For_Runtime)
+        watz_port_free(block);
+}
+
+static watz_code failure(void)
+{
+    return ran_out_of_memory || watz_wamr_map_failed() ? WATZ_OUT_OF_MEMORY : WATZ_LOAD_FAILED;
+}
+
+static bool add_imports(const struct watz_imports *imports)
+{
+    return wasm_runtime_register_natives(imports->module, imports->symbols, imports->count);
+}
+
+watz_code watz_engine_load(uint8_t *aot, size_t size, struct watz_bytes *code)
+{
+    static char name[] = "app";
+    const LoadArgs load = {.name = name, .wasm_binary_freeable = true};
+    RuntimeInitArgs init = {
+        .mem_alloc_type = Alloc_With_Allocator,
+        .mem_alloc_option.allocator = {.malloc_func = (void *)allocate,
+                                       .realloc_func = (void *)reallocate,
+                                       .free_func = (void *)release},
+    };
+
+    if (!wasm_runtime_full_init(&init) || !add_imports(&watz_wasi_imports) ||
+        !add_imports(&watz_wasi_ra_imports))
+        return failure();
+    module = wasm_runtime_load_ex(aot, (uint32_t)size, &load, NULL, 0);
+    *code = watz_wamr_code();
+    return module && code->size ? WATZ_OK : failure();
+}
+
+void watz_engine_run(void)
+{
+    const InstantiationArgs limits = {
+        .default_stack_size = OPERAND_STACK_SIZE,
+        .max_memory_pages = (uint32_t)(watz_app()->manifest.memory / WATZ_WASM_PAGE_SIZE),
+    };
+    char cause[128] = "";
+
+    wasm_module_inst_t instance = wasm_runtime_instantiate_ex(module, &limits, cause, sizeof(cause));
+    if (!instance && failure() == WATZ_OUT_OF_MEMORY)
+        watz_door_exit(WATZ_OUT_OF_MEMORY, 0,
+                       "the module's initial memory is over its manifest's limit, or does not fit");
+    if (!instance)
+        watz_door_exit(WATZ_LOAD_FAILED, 0, cause);
+
+    wasm_function_inst_t start = wasm_runtime_lookup_function(instance, "_start");
+    if (!start || wasm_func_get_param_count(start, instance) != 0 ||
+        wasm_func_get_result_count(start, instance) != 0)
+        watz_door_exit(WATZ_LOAD_FAILED, 0, "the module exports no `void _start(void)`");
+
+    wasm_exec_env_t environment = wasm_runtime_get_exec_env_singleton(instance);
+    if (!environment || !wasm_runtime_call_wasm(environment, start, 0, NULL))
+        watz_door_exit(failure(), 0, "`_start` could not be called");
+    watz_door_exit(WATZ_OK, 0, "");
+}

@@ -1,0 +1,76 @@
+/* The app's own stack: the seal that binds it, switching to it, and being diverted on it. */
+#include "runtime/door.h"
+#include "runtime/port.h"
+#include "ta/pta_client.h"
+
+#define STACK_SIZE (512UL * 1024)
+
+/* What a call must preserve, in the order of switch_stack.S. */
+struct saved_registers {
+    uint64_t general[11];
+    void (*resume_at)(void);
+    uint8_t *stack_pointer;
+    uint64_t floating_point_control;
+    uint64_t floating_point[8];
+};
+
+void watz_switch_stack(struct saved_registers *from, const struct saved_registers *to);
+void watz_divert_entry(void);
+_Noreturn void watz_on_diverted(uint64_t event);
+
+uint8_t *watz_app_stack_end;
+static struct saved_registers ta, app;
+
+void watz_on_diverted(uint64_t event)
+{
+    /* Compiled code checks its stack and its calls, so only a memory access is left to fault. */
+    if (event == WATZ_PTA_DIVERTED_BY_FAULT)
+        watz_door_exit(WATZ_TRAPPED, 0, "out of bounds memory access");
+    watz_door_exit(WATZ_STOPPED, 0, "");
+}
+
+watz_code watz_port_seal(const struct watz_identity *identity, struct watz_bytes code,
+                         void (*app_main)(void))
+{
+    uint8_t *stack = watz_port_map(STACK_SIZE);
+    struct watz_pta_seal seal = {
+        .identity = *identity,
+        .code = (uintptr_t)code.data,
+        .code_size = code.size,
+        .stack = (uintptr_t)stack,
+        .divert_entry = (uintptr_t)watz_divert_entry,
+    };
+
+    if (!stack)
+        return WATZ_OUT_OF_MEMORY;
+    watz_app_stack_end = stack + STACK_SIZE;
+    app = (struct saved_registers){.resume_at = app_main, .stack_pointer = watz_app_stack_end};
+
+    switch (watz_pta_seal(&seal)) {
+    case TEE_SUCCESS:
+        return WATZ_OK;
+    case TEE_ERROR_BUSY:
+        return WATZ_ALREADY_RUNNING;
+    case TEE_ERROR_BAD_STATE:
+        return WATZ_ALREADY_SEALED;
+    case TEE_ERROR_OUT_OF_MEMORY:
+        return WATZ_OUT_OF_MEMORY;
+    default:
+        return WATZ_FAILED;
+    }
+}
+
+void watz_port_enter_app(void)
+{
+    watz_switch_stack(&ta, &app);
+}
+
+void watz_port_leave_app(void)
+{
+    watz_switch_stack(&app, &ta);
+}
+
+uint8_t *watz_port_stack_start(void)
+{
+    return watz_app_stack_end - STACK_SIZE;
+}

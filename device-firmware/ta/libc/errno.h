@@ -1,0 +1,1 @@
+/* WAMR and tinycbor include this; nothing that the TA links sets errno. */

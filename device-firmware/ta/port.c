@@ -1,0 +1,118 @@
+/* The parts of port.h that the attestation PTA provides. */
+#include "runtime/port.h"
+
+#include <util.h>
+
+#include "ta/pta_client.h"
+#include "wire/bundle.h"
+
+const char watz_port_target[] = WATZ_BOARD_TARGET;
+
+static TEE_TASessionHandle pta;
+
+TEE_Result watz_pta_open(void)
+{
+    const TEE_UUID uuid = WATZ_PTA_UUID;
+
+    return TEE_OpenTASession(&uuid, TEE_TIMEOUT_INFINITE, 0, NULL, &pta, NULL);
+}
+
+static TEE_Result call(enum watz_pta_command command, uint32_t types, TEE_Param *params)
+{
+    return TEE_InvokeTACommand(pta, TEE_TIMEOUT_INFINITE, command, types, params, NULL);
+}
+
+static TEE_Result call_with_number(enum watz_pta_command command, uint32_t type, uint64_t *number)
+{
+    TEE_Param params[TEE_NUM_PARAMS] = {0};
+
+    reg_pair_from_64(*number, &params[0].value.a, &params[0].value.b);
+    const TEE_Result result = call(command, TEE_PARAM_TYPES(type, 0, 0, 0), params);
+    *number = reg_pair_to_64(params[0].value.a, params[0].value.b);
+    return result;
+}
+
+static TEE_Result call_with_memory(enum watz_pta_command command, uint32_t type, void *data,
+                                   size_t size)
+{
+    TEE_Param params[TEE_NUM_PARAMS] = {{.memref = {data, size}}};
+
+    return call(command, TEE_PARAM_TYPES(type, 0, 0, 0), params);
+}
+
+static void *ask_for_address(enum watz_pta_command command, uint64_t size)
+{
+    uint64_t number = size;
+
+    if (call_with_number(command, TEE_PARAM_TYPE_VALUE_INOUT, &number) != TEE_SUCCESS)
+        return NULL;
+    return (void *)(uintptr_t)number;
+}
+
+TEE_Result watz_pta_seal(struct watz_pta_seal *seal)
+{
+    return call_with_memory(WATZ_PTA_SEAL, TEE_PARAM_TYPE_MEMREF_INPUT, seal, sizeof(*seal));
+}
+
+watz_code watz_port_keys(uint8_t attestation[WATZ_POINT_SIZE], uint8_t fleet_root[WATZ_POINT_SIZE])
+{
+    struct watz_pta_keys keys = {0};
+
+    if (call_with_memory(WATZ_PTA_KEYS, TEE_PARAM_TYPE_MEMREF_OUTPUT, &keys, sizeof(keys)))
+        return WATZ_FAILED;
+    memcpy(attestation, keys.attestation, WATZ_POINT_SIZE);
+    memcpy(fleet_root, keys.fleet_root, WATZ_POINT_SIZE);
+    return WATZ_OK;
+}
+
+uint64_t watz_port_monotonic_ns(void)
+{
+    uint64_t now = 0;
+    const TEE_Result result = call_with_number(WATZ_PTA_CLOCK, TEE_PARAM_TYPE_VALUE_OUTPUT, &now);
+
+    if (result != TEE_SUCCESS)
+        TEE_Panic(result);
+    return now;
+}
+
+void *watz_port_map(size_t size)
+{
+    return ask_for_address(WATZ_PTA_MAP, size);
+}
+
+void watz_port_unmap(void *pages, size_t size __unused)
+{
+    uint64_t address = (uintptr_t)pages;
+
+    call_with_number(WATZ_PTA_UNMAP, TEE_PARAM_TYPE_VALUE_INPUT, &address);
+}
+
+uint8_t *watz_port_reserve_memory(size_t limit)
+{
+    return ask_for_address(WATZ_PTA_RESERVE_MEMORY, limit);
+}
+
+bool watz_port_grow_memory(size_t size)
+{
+    uint64_t number = size;
+
+    return call_with_number(WATZ_PTA_GROW_MEMORY, TEE_PARAM_TYPE_VALUE_INPUT, &number) ==
+           TEE_SUCCESS;
+}
+
+watz_code watz_port_evidence(enum watz_evidence_kind kind, struct watz_bytes anchor,
+                             uint8_t evidence[WATZ_EVIDENCE_MAX], size_t *size)
+{
+    const uint32_t types = TEE_PARAM_TYPES(TEE_PARAM_TYPE_VALUE_INPUT, TEE_PARAM_TYPE_MEMREF_INPUT,
+                                           TEE_PARAM_TYPE_MEMREF_OUTPUT, TEE_PARAM_TYPE_NONE);
+    TEE_Param params[TEE_NUM_PARAMS] = {
+        {.value = {kind, 0}},
+        {.memref = {(void *)anchor.data, anchor.size}},
+        {.memref = {evidence, WATZ_EVIDENCE_MAX}},
+    };
+
+    if (call(WATZ_PTA_EVIDENCE, types, params) != TEE_SUCCESS)
+        return WATZ_FAILED;
+    *size = params[2].memref.size;
+    return WATZ_OK;
+}

@@ -1,0 +1,1 @@
+"""Emulated boards: QEMU processes with fuses, a disk and a development channel."""

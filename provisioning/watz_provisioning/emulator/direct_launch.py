@@ -1,0 +1,60 @@
+"""Starts an app on a development board with documents signed here, with no verifier between."""
+
+import hashlib
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from watz_provisioning.emulator.board import Board
+from watz_provisioning.fleet_keys import FleetKeys
+from watz_sdk.compiler import compile_module
+from watz_sdk.formats.bundle import release_id, sign_bundle
+from watz_sdk.formats.launch import LaunchRecord
+from watz_sdk.formats.manifest import Manifest
+
+# Opened and then removed, so that nothing is left however the app ends.
+_RUN_AND_FORGET = """cd "$0" && exec 3<keys 4<launch 5<bundle && cd / && rm -r "$0" &&
+exec watzctl run /proc/self/fd/3 /proc/self/fd/4 /proc/self/fd/5"""
+
+
+@dataclass(frozen=True)
+class Release:
+    id: bytes
+    bundle: bytes
+
+
+@dataclass(frozen=True)
+class Documents:
+    key_list: bytes
+    launch: bytes
+    bundle: bytes
+
+
+def sign_release(keys: FleetKeys, wasm: bytes, manifest: Manifest) -> Release:
+    wasm_hash = hashlib.sha256(wasm).digest()
+    aot = compile_module(wasm)
+    bundle = sign_bundle(keys.release_key, wasm_hash=wasm_hash, manifest=manifest, aot=aot)
+    return Release(release_id(wasm_hash, manifest), bundle)
+
+
+def sign_launch(
+    keys: FleetKeys,
+    release: Release,
+    device_id: str,
+    arguments: Sequence[bytes] = (),
+    environment: Sequence[bytes] = (),
+    app: str | None = None,
+) -> Documents:
+    """Without `app`, the name is a reserved one, to which no secret can be granted."""
+    name = app or f"_run-{secrets.token_hex(8)}"
+    record = LaunchRecord(device_id, name, 1, [release.id], arguments, environment)
+    return Documents(keys.key_list, record.sign(keys.release_key), release.bundle)
+
+
+def hand_over(board: Board, documents: Documents) -> list[str]:
+    """Copy the documents to the board, and return the command that runs them once."""
+    folder = f"/tmp/run-{secrets.token_hex(8)}"
+    board.put(f"{folder}/keys", documents.key_list)
+    board.put(f"{folder}/launch", documents.launch)
+    board.put(f"{folder}/bundle", documents.bundle)
+    return ["sh", "-c", _RUN_AND_FORGET, folder]

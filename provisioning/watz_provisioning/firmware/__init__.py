@@ -1,0 +1,1 @@
+"""Turns built images into firmware that is signed for one fleet."""
