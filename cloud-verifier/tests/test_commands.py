@@ -1,5 +1,6 @@
 """The operator's commands, against the real verifier."""
 
+import argparse
 import json
 import os
 import subprocess
@@ -10,8 +11,10 @@ from pathlib import Path
 
 import pytest
 
+from watz_sdk.cli import release
 from watz_sdk.cli.main import main
 from watz_sdk.codes import Code
+from watz_sdk.errors import WatzError
 from watz_sdk.formats.refusal import Refusal
 
 from .fleet import eventually, module, unique
@@ -70,6 +73,17 @@ def test_secret_commands(watz, board, app, tmp_path):
     assert board.attest() == (2, b"newer")
     assert [s["version"] for s in json.loads(watz("secret", "list", app, "--json"))] == [2]
     assert "No such file" in watz("secret", "set", app, "default", tmp_path / "none", status=1)
+
+
+def test_release_commands(fleet, watz, board, app, capsys):
+    parser = argparse.ArgumentParser()
+    release.configure(parser)
+    with pytest.raises(WatzError, match="0 releases match"):
+        release.run(parser.parse_args(["retire", app, "zz"]))
+    release.run(parser.parse_args(["list", app]))
+    assert board.identity.wasm_hash.hex() in capsys.readouterr().out
+    release.run(parser.parse_args(["retire", app, board.identity.release.hex()[:8]]))
+    assert fleet.client.releases(app)[0]["retired_at"]
 
 
 @pytest.mark.parametrize(("phase", "status"), [("running", 0), ("exited", 0), ("failed", 1)])
