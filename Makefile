@@ -25,11 +25,59 @@ $(BUILD)/apt/updated:
 $(SRC)/%.stamp: sources.lock $$(wildcard device-firmware/patches/$$*/*.patch) | $(BUILD)/apt/updated
 	$(call logged,$*-source,scripts/fetch-source $(BUILD) $* $(sort $(filter %.patch,$^)))
 
--include wasi-ra-sdk/sdk.mk
--include device-firmware/linux.mk
--include device-firmware/boards/qemu/board.mk
--include bench/bench.mk
+include wasi-ra-sdk/sdk.mk
+include device-firmware/linux.mk
+include device-firmware/boards/qemu/board.mk
+include bench/bench.mk
+include tests/tests.mk
 
-.PHONY: codes
+# Packages and the Python environment come first, as the rules above need them.
+PARALLEL := --no-print-directory -j$(shell nproc)
+# Where Ubuntu keeps the Cargo that install-packages picks.
+export PATH := $(PATH):/usr/lib/rust-1.85/bin
+
+.PHONY: setup test-setup demo test lint products test-products codes lock
+setup:
+	@scripts/install-packages scripts/packages.txt
+	@$(MAKE) $(PARALLEL) $(BUILD)/venv.stamp
+	@$(MAKE) $(PARALLEL) products
+
+test-setup:
+	@scripts/install-packages scripts/packages.txt $(wildcard */test-packages.txt)
+	@$(MAKE) $(PARALLEL) $(BUILD)/venv.stamp
+	@$(MAKE) $(PARALLEL) products test-products
+
+products: $(PRODUCTS)
+	@:
+test-products: $(TEST_PRODUCTS)
+	@:
+
+$(BUILD)/venv.stamp: requirements.lock pyproject.toml $(BIN)/pip
+	$(call logged,python-environment,$(BIN)/pip install --require-hashes -r requirements.lock && \
+		$(BIN)/pip install --no-deps --no-build-isolation --editable . && touch $@)
+
+$(BIN)/pip:
+	@python3 -m venv $(ROOT)/.venv
+
+demo: setup
+	@$(BIN)/watz demo
+
+test: test-setup
+	@$(MAKE) $(PARALLEL) lint
+	$(BIN)/pytest
+
+own_files = $(wildcard $(shell git ls-files --cached --others --exclude-standard -- $(1)))
+lint: $(TIDY_TARGETS)
+	$(BIN)/ruff check --quiet
+	$(BIN)/ruff format --check --quiet
+	$(BIN)/mypy
+	@clang-format-19 --dry-run --Werror $(call own_files,'*.c' '*.h' '*.cpp')
+	@shellcheck $$(grep -lE '^#!.*(ba| )sh$$' $(call own_files))
+
+# Needs uv. Run it after changing the dependencies in pyproject.toml.
+lock:
+	uv pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header \
+		--no-annotate --extra dev pyproject.toml --output-file requirements.lock
+
 codes:
 	$(BIN)/python -m watz_sdk.render_codes

@@ -34,7 +34,7 @@ LIES = [
     ({"kind": Kind.APP}, Code.WRONG_EVIDENCE_KIND, "kind"),
     ({"anchor": bytes(32)}, Code.ANCHOR_MISMATCH, "anchor"),
     ({"emulated": True}, Code.EMULATED_DEVICE, "emulated"),
-    ({"memory_protected": False}, Code.EMULATED_DEVICE, "memory_protected"),
+    ({"memory_protected": False}, Code.MEMORY_UNPROTECTED, "memory_protected"),
     ({"secure_boot": False}, Code.SECURE_BOOT_OFF, "secure_boot"),
     *(
         ({"firmware": replace(FIRMWARE, **change)}, Code.FIRMWARE_NOT_ACCEPTED, "firmware")

@@ -28,11 +28,12 @@ static watz_code sign(void *context __unused, const uint8_t digest[WATZ_DIGEST_S
     mbedtls_mpi_init(&r);
     mbedtls_mpi_init(&s);
 
-    const bool failed = mbedtls_ecp_group_load(&curve, MBEDTLS_ECP_DP_SECP256R1) ||
-                        mbedtls_ecdsa_sign(&curve, &r, &s, &private_key, digest, WATZ_DIGEST_SIZE,
-                                           random_bytes, NULL) ||
-                        mbedtls_mpi_write_binary(&r, signature, WATZ_SCALAR_SIZE) ||
-                        mbedtls_mpi_write_binary(&s, signature + WATZ_SCALAR_SIZE, WATZ_SCALAR_SIZE);
+    const bool failed =
+        mbedtls_ecp_group_load(&curve, MBEDTLS_ECP_DP_SECP256R1) ||
+        mbedtls_ecdsa_sign(&curve, &r, &s, &private_key, digest, WATZ_DIGEST_SIZE, random_bytes,
+                           NULL) ||
+        mbedtls_mpi_write_binary(&r, signature, WATZ_SCALAR_SIZE) ||
+        mbedtls_mpi_write_binary(&s, signature + WATZ_SCALAR_SIZE, WATZ_SCALAR_SIZE);
 
     mbedtls_mpi_free(&s);
     mbedtls_mpi_free(&r);

@@ -1,4 +1,5 @@
-/* The key that signs evidence. It follows from the hardware unique key, and never leaves the core. */
+/* The key that signs evidence. It follows from the hardware unique key, and never leaves the core.
+ */
 #ifndef WATZ_PTA_ATTESTATION_KEY_H
 #define WATZ_PTA_ATTESTATION_KEY_H
 

@@ -1,4 +1,5 @@
-/* An app's life: nothing of it is parsed before its signatures hold, and none runs before the seal. */
+/* An app's life: nothing of it is parsed before its signatures hold, and none runs before the seal.
+ */
 #ifndef WATZ_RUNTIME_APP_H
 #define WATZ_RUNTIME_APP_H
 

@@ -4,7 +4,11 @@
 
 #define CAUSE_MAX 200U
 
-static enum { NOT_STARTED, WAITING, ENDED } state;
+static enum {
+    NOT_STARTED,
+    WAITING,
+    ENDED
+} state;
 static struct watz_door_message message;
 static size_t longest_reply;
 

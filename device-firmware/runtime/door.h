@@ -6,7 +6,8 @@
 #include "wire/bytes.h"
 #include "wire/door.h"
 
-/* Where a request's payload is built. It has WATZ_DOOR_PAYLOAD_MAX bytes, and holds the reply too. */
+/* Where a request's payload is built. It has WATZ_DOOR_PAYLOAD_MAX bytes, and holds the reply too.
+ */
 uint8_t *watz_door_payload(void);
 
 /* Suspends the app until Linux answers. A reply of over `reply_max` bytes is WATZ_MALFORMED. */
@@ -16,7 +17,8 @@ watz_code watz_door_call(struct watz_door_header request, size_t reply_max,
 /* Ends the app for good, from anywhere on its stack. `cause` leaves the secure world. */
 _Noreturn void watz_door_exit(watz_code code, uint32_t status, const char *cause);
 
-/* From outside the app: takes the reply from `shared`, runs the app, and leaves its next request. */
+/* From outside the app: takes the reply from `shared`, runs the app, and leaves its next request.
+ */
 void watz_door_resume(struct watz_door_message *shared);
 
 #endif

@@ -18,8 +18,8 @@ static bool ran_out_of_memory;
 static void *reallocate(mem_alloc_usage_t usage, bool is_fully_mapped, void *block,
                         unsigned int size)
 {
-    void *result =
-        usage == Alloc_For_LinearMemory ? watz_memory_grow(size) : watz_port_reallocate(block, size);
+    void *result = usage == Alloc_For_LinearMemory ? watz_memory_grow(size)
+                                                   : watz_port_reallocate(block, size);
 
     (void)is_fully_mapped;
     ran_out_of_memory |= !result;
@@ -74,7 +74,8 @@ void watz_engine_run(void)
     };
     char cause[128] = "";
 
-    wasm_module_inst_t instance = wasm_runtime_instantiate_ex(module, &limits, cause, sizeof(cause));
+    wasm_module_inst_t instance =
+        wasm_runtime_instantiate_ex(module, &limits, cause, sizeof(cause));
     if (!instance && failure() == WATZ_OUT_OF_MEMORY)
         watz_door_exit(WATZ_OUT_OF_MEMORY, 0,
                        "the module's initial memory is over its manifest's limit, or does not fit");

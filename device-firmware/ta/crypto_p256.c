@@ -1,4 +1,5 @@
-/* P-256 in OP-TEE's core. A TA's own mbedTLS has only 32-bit arithmetic, and so only checks points. */
+/* P-256 in OP-TEE's core. A TA's own mbedTLS has only 32-bit arithmetic, and so only checks points.
+ */
 #include <mbedtls/ecp.h>
 #include <util.h>
 

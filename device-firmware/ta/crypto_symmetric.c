@@ -1,4 +1,5 @@
-/* Hashes, AES-GCM and random numbers, in OP-TEE's core, which has the CPU's instructions for them. */
+/* Hashes, AES-GCM and random numbers, in OP-TEE's core, which has the CPU's instructions for them.
+ */
 #include <string_ext.h>
 #include <tee_api_defines_extensions.h>
 #include <util.h>

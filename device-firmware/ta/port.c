@@ -1,6 +1,7 @@
 /* The parts of port.h that the attestation PTA provides. */
 #include "runtime/port.h"
 
+#include <utee_syscalls.h>
 #include <util.h>
 
 #include "ta/pta_client.h"
@@ -8,36 +9,42 @@
 
 const char watz_port_target[] = WATZ_BOARD_TARGET;
 
-static TEE_TASessionHandle pta;
+/*
+ * These are the bare system calls. TEE_InvokeTACommand() would pass memory through a session with
+ * OP-TEE's system PTA, which a sealed instance cannot have.
+ */
+static uint32_t pta;
 
 TEE_Result watz_pta_open(void)
 {
     const TEE_UUID uuid = WATZ_PTA_UUID;
+    uint32_t origin = 0;
 
-    return TEE_OpenTASession(&uuid, TEE_TIMEOUT_INFINITE, 0, NULL, &pta, NULL);
+    return _utee_open_ta_session(&uuid, TEE_TIMEOUT_INFINITE, NULL, &pta, &origin);
 }
 
-static TEE_Result call(enum watz_pta_command command, uint32_t types, TEE_Param *params)
+static TEE_Result call(enum watz_pta_command command, struct utee_params *params)
 {
-    return TEE_InvokeTACommand(pta, TEE_TIMEOUT_INFINITE, command, types, params, NULL);
+    uint32_t origin = 0;
+
+    return _utee_invoke_ta_command(pta, TEE_TIMEOUT_INFINITE, command, params, &origin);
 }
 
 static TEE_Result call_with_number(enum watz_pta_command command, uint32_t type, uint64_t *number)
 {
-    TEE_Param params[TEE_NUM_PARAMS] = {0};
+    struct utee_params params = {type, {high32_from_64(*number), low32_from_64(*number)}};
+    const TEE_Result result = call(command, &params);
 
-    reg_pair_from_64(*number, &params[0].value.a, &params[0].value.b);
-    const TEE_Result result = call(command, TEE_PARAM_TYPES(type, 0, 0, 0), params);
-    *number = reg_pair_to_64(params[0].value.a, params[0].value.b);
+    *number = reg_pair_to_64(params.vals[0], params.vals[1]);
     return result;
 }
 
 static TEE_Result call_with_memory(enum watz_pta_command command, uint32_t type, void *data,
                                    size_t size)
 {
-    TEE_Param params[TEE_NUM_PARAMS] = {{.memref = {data, size}}};
+    struct utee_params params = {type, {(uintptr_t)data, size}};
 
-    return call(command, TEE_PARAM_TYPES(type, 0, 0, 0), params);
+    return call(command, &params);
 }
 
 static void *ask_for_address(enum watz_pta_command command, uint64_t size)
@@ -105,14 +112,12 @@ watz_code watz_port_evidence(enum watz_evidence_kind kind, struct watz_bytes anc
 {
     const uint32_t types = TEE_PARAM_TYPES(TEE_PARAM_TYPE_VALUE_INPUT, TEE_PARAM_TYPE_MEMREF_INPUT,
                                            TEE_PARAM_TYPE_MEMREF_OUTPUT, TEE_PARAM_TYPE_NONE);
-    TEE_Param params[TEE_NUM_PARAMS] = {
-        {.value = {kind, 0}},
-        {.memref = {(void *)anchor.data, anchor.size}},
-        {.memref = {evidence, WATZ_EVIDENCE_MAX}},
-    };
+    struct utee_params params = {
+        types,
+        {kind, 0, (uintptr_t)anchor.data, anchor.size, (uintptr_t)evidence, WATZ_EVIDENCE_MAX}};
 
-    if (call(WATZ_PTA_EVIDENCE, types, params) != TEE_SUCCESS)
+    if (call(WATZ_PTA_EVIDENCE, &params) != TEE_SUCCESS)
         return WATZ_FAILED;
-    *size = params[2].memref.size;
+    *size = params.vals[5];
     return WATZ_OK;
 }

@@ -54,7 +54,8 @@ class DevFleet:
         return Board(self._boards / name)
 
     def running_boards(self) -> list[Board]:
-        return [board for board in map(Board, sorted(self._boards.glob("*/"))) if board.running]
+        folders = sorted(self._boards.glob("[!.]*"))
+        return [board for board in map(Board, folders) if board.running]
 
     def site(self, *, runs_agent: bool = True) -> Site:
         return Site(self.services.port, self.services.authority_file.read_bytes(), runs_agent)

@@ -42,10 +42,11 @@
     X(DEVICE_NOT_ENDORSED, 64, "device_not_endorsed", "The board's key is not endorsed.") \
     X(DEVICE_REVOKED, 65, "device_revoked", "The board is revoked.") \
     X(EMULATED_DEVICE, 66, "emulated_device", "The board is emulated, and the verifier is not in development mode.") \
-    X(SECURE_BOOT_OFF, 67, "secure_boot_off", "The board did not boot securely.") \
-    X(FIRMWARE_NOT_ACCEPTED, 68, "firmware_not_accepted", "The firmware's measurements are not accepted.") \
-    X(RELEASE_NOT_APPROVED, 69, "release_not_approved", "The release is not approved for this app.") \
-    X(SECRET_NOT_GRANTED, 70, "secret_not_granted", "No secret of that name is granted to this app on this board.")
+    X(MEMORY_UNPROTECTED, 67, "memory_unprotected", "Linux can read the board's secure memory.") \
+    X(SECURE_BOOT_OFF, 68, "secure_boot_off", "The board did not boot securely.") \
+    X(FIRMWARE_NOT_ACCEPTED, 69, "firmware_not_accepted", "The firmware's measurements are not accepted.") \
+    X(RELEASE_NOT_APPROVED, 70, "release_not_approved", "The release is not approved for this app.") \
+    X(SECRET_NOT_GRANTED, 71, "secret_not_granted", "No secret of that name is granted to this app on this board.")
 
 #define WATZ_CODE_ENUMERATOR(name, number, slug, meaning) WATZ_##name = (number),
 typedef enum { WATZ_CODES(WATZ_CODE_ENUMERATOR) } watz_code;

@@ -86,7 +86,7 @@ def _check_board(evidence: Evidence, board: BoardFacts) -> Refused | None:
     if evidence.emulated and not board.development:
         return Refused(Code.EMULATED_DEVICE, "emulated", False, True)
     if not evidence.memory_protected and not board.development:
-        return Refused(Code.EMULATED_DEVICE, "memory_protected", True, False)
+        return Refused(Code.MEMORY_UNPROTECTED, "memory_protected", True, False)
     if not evidence.secure_boot:
         return Refused(Code.SECURE_BOOT_OFF, "secure_boot", True, False)
     if evidence.firmware not in board.accepted_firmware:

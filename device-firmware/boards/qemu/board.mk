@@ -73,3 +73,19 @@ $(BOARD)/initramfs.cpio: $(BOARD_DIR)/make-initramfs $(call files_in,device-firm
 
 PRODUCTS += $(foreach layout,$(LAYOUTS),$(BOARD)/$(layout)/optee.stamp $(BOARD)/$(layout)/tfa.stamp) \
 	$(BOARD)/tools/cert_create $(BOARD)/u-boot/u-boot.bin $(BOARD)/initramfs.cpio
+
+TEE_CALL := $(BOARD)/tools/tee-call
+$(TEE_CALL): device-firmware/tools/tee-call.c $(BUILD)/sysroot.stamp
+	$(call logged,tee-call,mkdir -p $(@D) && $(GUEST_CC) -O2 -Wall -Wextra -Werror $< -lteec -o $@)
+TEST_PRODUCTS += $(TEE_CALL)
+
+# $(eval $(call tool_ta,NAME,UUID_END,SOURCES)) adds a rule for a TA that tee-call can call,
+# which is then $(call tool_ta_file,NAME,UUID_END).
+tool_ta_uuid = 7a3f1c52-9b0e-4d67-a15c-3e82d46b90$(1)
+tool_ta_file = $(BOARD)/tools/$(1)/$(call tool_ta_uuid,$(2)).stripped.elf
+define tool_ta
+$(call tool_ta_file,$(1),$(2)): $(3) $(TA_FILES) $(call files_in,device-firmware/tools/ta) \
+		$(BOARD)/ta-dev-kit.stamp
+	+$$(call logged,$(1),$$(call ta_make,device-firmware/tools/ta,$$(@D),$(call tool_ta_uuid,$(2))) \
+		TA_UUID_END=$(2) TA_SOURCES='$(abspath $(3))' && touch $$@)
+endef

@@ -5,7 +5,10 @@
 #include "runtime/wasi/wasi.h"
 
 /* The two CPU-time clocks follow these; the secure world keeps no such account. */
-enum { CLOCK_WALL, CLOCK_STEADY };
+enum {
+    CLOCK_WALL,
+    CLOCK_STEADY
+};
 
 /* One tick of an 8 MHz counter, the slowest on a board that WATZ aims at. */
 #define RESOLUTION_NS 125U

@@ -15,7 +15,11 @@
 #define RIGHT_READ (1U << 1)
 #define RIGHT_WRITE (1U << 6)
 
-enum direction { ONLY_COUNT, FROM_APP, TO_APP };
+enum direction {
+    ONLY_COUNT,
+    FROM_APP,
+    TO_APP
+};
 
 static bool closed[STREAM_COUNT];
 

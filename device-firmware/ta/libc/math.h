@@ -7,13 +7,14 @@
 #define isnan(x) __builtin_isnan(x)
 #define signbit(x) __builtin_signbit(x)
 
-#define WATZ_UNARY_MATH(X) X(sqrt, "fsqrt") X(ceil, "frintp") X(floor, "frintm") X(trunc, "frintz") X(rint, "frintx")
+#define WATZ_UNARY_MATH(X)                                                                         \
+    X(sqrt, "fsqrt") X(ceil, "frintp") X(floor, "frintm") X(trunc, "frintz") X(rint, "frintx")
 #define WATZ_BINARY_MATH(X) X(fmin, "fminnm") X(fmax, "fmaxnm")
 
-#define WATZ_DECLARE_UNARY(name, instruction)                                                                   \
+#define WATZ_DECLARE_UNARY(name, instruction)                                                      \
     double name(double x);                                                                         \
     float name##f(float x);
-#define WATZ_DECLARE_BINARY(name, instruction)                                                                  \
+#define WATZ_DECLARE_BINARY(name, instruction)                                                     \
     double name(double x, double y);                                                               \
     float name##f(float x, float y);
 

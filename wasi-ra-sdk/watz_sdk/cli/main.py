@@ -20,6 +20,7 @@ COMMANDS = {
     "build": ("watz_sdk.cli.build", "build the app that a watz.toml describes"),
     "run": ("watz_provisioning.cli.run", "run an app and pass on its output and exit status"),
     "push": ("watz_sdk.cli.push", "release an app to boards"),
+    "release": ("watz_sdk.cli.release", "list and retire an app's releases"),
     "secret": ("watz_sdk.cli.secret", "set an app's secrets"),
     "logs": ("watz_sdk.cli.logs", "print an app's output"),
     "device": ("watz_sdk.cli.device", "list, endorse and revoke boards"),
