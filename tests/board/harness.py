@@ -10,6 +10,7 @@ from pathlib import Path
 
 from watz_provisioning.emulator.direct_launch import hand_over, sign_launch, sign_release
 from watz_sdk.build import build_project
+from watz_sdk.formats.keys import new_key, point_of
 from watz_sdk.project import embedded_settings
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -26,6 +27,14 @@ def flip(data, index, bit=0):
     changed = bytearray(data)
     changed[index] ^= 1 << bit
     return bytes(changed)
+
+
+def received(secret):
+    """What programs/fetch.c prints when it gets this secret."""
+    checksum = 0
+    for byte in secret:
+        checksum = (checksum * 31 + byte) % 2**32
+    return f"received {len(secret)} {checksum}\n"
 
 
 @cache
@@ -49,6 +58,11 @@ def release_of(keys, wasm, manifest=None):
     if key not in _releases:
         _releases[key] = sign_release(keys, wasm, manifest)
     return _releases[key]
+
+
+def approve(client, wasm, app):
+    """Approve a release by pushing it to a board that does not exist."""
+    client.push(wasm, app, client.endorse(point_of(new_key()))["id"])
 
 
 class Bench:

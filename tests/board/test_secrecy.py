@@ -1,0 +1,158 @@
+"""After a model has reached a board, it is nowhere that Linux, the broker or an operator can look."""
+
+import base64
+import contextlib
+import io
+import mmap
+import os
+import signal
+import ssl
+import threading
+
+import paho.mqtt.client as mqtt
+import pytest
+from cryptography.hazmat.primitives import serialization
+
+from watz_provisioning import certificates
+from watz_provisioning.dev_fleet import DevFleet, wait_for
+from watz_sdk.build import build_project
+from watz_sdk.formats.keys import new_key
+from watz_sdk.paths import SOURCE_ROOT, built
+
+from .harness import c_app, received
+
+MODEL = built("examples/genann/model.bin").read_bytes()
+# Its header is in the app too. Any 16 bytes of the weights would give it away.
+PIECES = [MODEL[start : start + 16] for start in (24, len(MODEL) // 2, len(MODEL) - 16)]
+# This is no secret, so finding it shows that a search can find things.
+PUBLIC = received(MODEL).encode()
+
+
+MEMORY_MIB = {"small": 768, "large": 1536}
+
+
+def spellings(piece):
+    in_base64 = (base64.b64encode(piece[skip : skip + 12]) for skip in range(3))
+    return [piece, piece.hex().encode(), piece.hex().upper().encode(), *in_base64]
+
+
+def holds(file, needles):
+    with file.open("rb") as opened, contextlib.suppress(ValueError):  # an empty file
+        content = mmap.mmap(opened.fileno(), 0, prot=mmap.PROT_READ)
+        return any(
+            content.find(needle, start, end) >= 0
+            for start, end in extents(opened.fileno())
+            for needle in needles
+        )
+    return False
+
+
+def extents(descriptor):
+    """The parts of a sparse file that were ever written."""
+    end = 0
+    with contextlib.suppress(OSError):  # no more data
+        while True:
+            start = os.lseek(descriptor, end, os.SEEK_DATA)
+            end = os.lseek(descriptor, start, os.SEEK_HOLE)
+            yield start, end
+
+
+@pytest.fixture
+def own_fleet(tmp_path):
+    fleet = DevFleet(tmp_path / "home")
+    fleet.services.start()
+    yield fleet
+    fleet.down()
+
+
+@contextlib.contextmanager
+def broker_traffic(fleet, scratch, record):
+    """Write every message that passes the broker to `record`, as whoever runs the broker could."""
+    rules = next(fleet.home.rglob("access-rules"))
+    rules.write_text(rules.read_text() + "\nuser observer\ntopic read #\n")
+    os.kill(fleet.services.broker.daemon.pid, signal.SIGHUP)
+
+    key, online = new_key(), fleet.keys.online
+    issuer = serialization.load_pem_private_key(
+        (online / "client-authority.key").read_bytes(), None
+    )
+    issued = certificates.client_certificate(
+        key, "observer", fleet.keys.client_authority_file.read_bytes(), issuer
+    )
+    pem = (
+        serialization.Encoding.PEM,
+        serialization.PrivateFormat.PKCS8,
+        serialization.NoEncryption(),
+    )
+    (scratch / "observer.pem").write_bytes(key.private_bytes(*pem) + issued)
+    tls = ssl.create_default_context(cafile=fleet.services.authority_file)
+    tls.load_cert_chain(scratch / "observer.pem")
+
+    observer, subscribed = mqtt.Client(mqtt.CallbackAPIVersion.VERSION2), threading.Event()
+    with record.open("wb", buffering=0) as file:
+        observer.tls_set_context(tls)
+        observer.on_connect = lambda *_: observer.subscribe("#", qos=1)
+        observer.on_subscribe = lambda *_: subscribed.set()
+        observer.on_message = lambda _, __, message: file.write(message.payload)
+        observer.connect("127.0.0.1", fleet.services.broker_port)
+        observer.loop_start()
+        try:
+            assert subscribed.wait(60)
+            yield
+        finally:
+            observer.disconnect()
+            observer.loop_stop()
+
+
+def deliver(fleet, layout, scratch):
+    """Genann runs to its end, and another app stays running with the model in its memory."""
+    board = fleet.board("board")
+    ram = f"memory-backend-file,id=ram,size={MEMORY_MIB[layout]}M,mem-path=ram.bin,share=on"
+    options = ["-object", ram, "-machine", "memory-backend=ram"]
+    board.power_on(fleet.accepted_firmware(layout).chain, fleet.site(), qemu_options=options)
+    genann = build_project(SOURCE_ROOT / "examples/genann", scratch / "genann.wasm").read_bytes()
+    board.wait_until_up()
+
+    with fleet.services.client() as client:
+        device = client.endorse(board.identify()[1])["id"]
+        for app, wasm, arguments, last_words in (
+            ("genann", genann, [], "inside the TEE"),
+            ("holder", c_app("fetch"), ["hold"], PUBLIC.decode()),
+        ):
+            client.set_secret(app, "default", io.BytesIO(MODEL))
+            client.push(wasm, app, device, arguments)
+            wait_for(
+                f"{app}'s output",
+                lambda app=app, words=last_words: (
+                    words in "".join(e["text"] for e in client.logs(app))
+                ),
+            )
+    board.output_of("sync")
+    return board
+
+
+def test_the_model_is_nowhere_outside_a_small_boards_secure_world(own_fleet, tmp_path):
+    traffic = own_fleet.home / "broker-traffic"
+    with broker_traffic(own_fleet, tmp_path, traffic):
+        board = deliver(own_fleet, "small", tmp_path)
+        wait_for("the app's output at the observer", lambda: holds(traffic, [PUBLIC]))
+    ram = board.folder / "ram.bin"
+    flash = (board.folder / "flash.bin").read_bytes()
+    hardware_key, random_seed = flash[0x20020:0x20030], flash[0x20040:0x20050]
+    assert holds(ram, [PUBLIC])
+    assert not holds(ram, [*PIECES, hardware_key, random_seed])
+    own_fleet.down()
+
+    ram.unlink()
+    files = [file for file in own_fleet.home.rglob("*") if file.is_file()]
+    needles = [spelling for piece in PIECES for spelling in spellings(piece)]
+    assert [file for file in files if holds(file, needles)] == []
+    assert holds(board.disk, [b"\0aot"]) and holds(traffic, [b"\0aot"])
+    assert any(holds(file, [PUBLIC]) for file in files if "postgres" in file.parts)
+
+
+def test_the_same_search_finds_the_model_in_a_large_boards_unprotected_memory(own_fleet, tmp_path):
+    ram = deliver(own_fleet, "large", tmp_path).folder / "ram.bin"
+    assert all(holds(ram, [piece]) for piece in PIECES)
+    own_fleet.down()
+    ram.unlink()
