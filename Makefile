@@ -30,6 +30,7 @@ include device-firmware/linux.mk
 include device-firmware/boards/qemu/board.mk
 include bench/bench.mk
 include tests/tests.mk
+include device-firmware/tools/tidy.mk
 
 # Packages and the Python environment come first, as the rules above need them.
 PARALLEL := --no-print-directory -j$(shell nproc)

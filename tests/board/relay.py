@@ -1,4 +1,4 @@
-"""What root on a board can be: a relay that reads and changes all between the TA and the verifier."""
+"""A relay that reads and changes all between the TA and the verifier, as root on a board can."""
 
 import ssl
 import threading

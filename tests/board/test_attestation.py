@@ -157,7 +157,7 @@ def swap_records(msg3):
 
 ALTERATIONS = {
     "msg0's point": (0, lambda m: flip(m, -1), "handshake bad_point"),
-    "msg0's point, for another": (0, lambda m: m[:5] + point_of(new_key()), "handshake false_verifier"),
+    "msg0 as a whole": (0, lambda m: m[:5] + point_of(new_key()), "handshake false_verifier"),
     "msg1's session": (1, lambda m: flip(m, 4), "handshake false_verifier"),
     "msg1's point": (1, lambda m: flip(m, 40), "handshake bad_point"),
     "msg1's signature": (1, lambda m: flip(m, -30), "handshake false_verifier"),

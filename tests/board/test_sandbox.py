@@ -14,9 +14,11 @@ OUT_OF_BOUNDS = b"watzctl: trapped: out of bounds memory access\n"
 
 def module(body, fields="", memory="1", start=False):
     """Runs `body`, which may `(call $say)`, and then says that it is still running."""
+    in_start = '(start $main) (func (export "_start") (call $say))'
     return wat_app(f"""(module
       (import "wasi_snapshot_preview1" "fd_read" (func $read (param i32 i32 i32 i32) (result i32)))
-      (import "wasi_snapshot_preview1" "fd_write" (func $write (param i32 i32 i32 i32) (result i32)))
+      (import "wasi_snapshot_preview1" "fd_write"
+        (func $write (param i32 i32 i32 i32) (result i32)))
       (import "wasi_snapshot_preview1" "proc_exit" (func $exit (param i32)))
       (memory (export "memory") {memory})
       (func $say
@@ -29,7 +31,7 @@ def module(body, fields="", memory="1", start=False):
         (i32.load (i32.const 16)))
       {fields}
       (func $main {body} (call $say))
-      {'(start $main) (func (export "_start") (call $say))' if start else '(export "_start" (func $main))'})""")
+      {in_start if start else '(export "_start" (func $main))'})""")
 
 
 RAN = b"ran\n"
@@ -96,37 +98,35 @@ def test_memory_that_another_app_has_just_used_is_out_of_reach_and_comes_back_as
 
 
 END = f"(i32.const {PAGE - 4})"
-TABLE = "(type $void (func)) (table 3 funcref) (elem (i32.const 0) $input)"
-TRAPS = {
-    "access across the end": (f"(i64.store {END} (i64.const 1))", "", "out of bounds memory"),
-    "vector across the end": (f"(v128.store {END} (v128.const i64x2 1 2))", "", "out of bounds memory"),
-    "fill": (f"(memory.fill {END} (i32.const 1) (i32.const 5))", "", "out of bounds memory"),
-    "copy": (f"(memory.copy (i32.const 0) {END} (i32.const -1))", "", "out of bounds memory"),
-    "init": (f"(memory.init $d {END} (i32.const 0) (i32.const 5))", '(data $d "12345")', "out of bounds memory"),
-    "unreachable": ("unreachable", "", "unreachable"),
-    "division": ("(i32.store (i32.const 0) (i32.div_u (i32.const 1) (call $input)))", "", "divide by zero"),
-    "call past the table": ("(call_indirect (type $void) (i32.const 3))", TABLE, "undefined element"),
-    "call of an empty entry": ("(call_indirect (type $void) (i32.const 1))", TABLE, "uninitialized element"),
-    "call of another type": ("(call_indirect (type $void) (i32.const 0))", TABLE, "type mismatch"),
-    "table copy": ("(table.copy (i32.const 2) (i32.const 0) (i32.const 2))", TABLE, "out of bounds table"),
-    "endless recursion": ("(call $again)", "(func $again (call $again) (call $say))", "stack overflow"),
-    "endless recursion by table": (
-        "(call $again)",
-        "(type $void (func)) (table 1 funcref) (elem (i32.const 0) $again) "
-        "(func $again (call_indirect (type $void) (call $input)) (call $say))",
-        "stack overflow",
-    ),
-}  # fmt: skip
+FIELDS = """(type $void (func)) (data $five "12345")
+  (table 3 funcref) (elem (i32.const 0) $input) (elem (i32.const 2) $by_table)
+  (func $again (call $again) (call $say))
+  (func $by_table (call_indirect (type $void) (i32.add (i32.load (i32.const 64)) (i32.const 2)))
+    (call $say))"""
+TRAPS = [
+    (f"(i64.store {END} (i64.const 1))", "out of bounds memory"),
+    (f"(v128.store {END} (v128.const i64x2 1 2))", "out of bounds memory"),
+    (f"(memory.fill {END} (i32.const 1) (i32.const 5))", "out of bounds memory"),
+    (f"(memory.copy (i32.const 0) {END} (i32.const -1))", "out of bounds memory"),
+    (f"(memory.init $five {END} (i32.const 0) (i32.const 5))", "out of bounds memory"),
+    ("unreachable", "unreachable"),
+    ("(call $exit (i32.div_u (i32.const 1) (call $input)))", "divide by zero"),
+    ("(call_indirect (type $void) (i32.const 3))", "undefined element"),
+    ("(call_indirect (type $void) (i32.const 1))", "uninitialized element"),
+    ("(call_indirect (type $void) (i32.const 0))", "type mismatch"),
+    ("(table.copy (i32.const 2) (i32.const 0) (i32.const 2))", "out of bounds table"),
+    ("(call $again)", "stack overflow"),
+    ("(call $by_table)", "stack overflow"),
+]
 
 
-@pytest.mark.parametrize("what", TRAPS)
-def test_no_code_runs_after_a_trap_in_a_callee(small, what):
-    body, fields, cause = TRAPS[what]
+@pytest.mark.parametrize(("body", "cause"), TRAPS)
+def test_no_code_runs_after_a_trap_in_a_callee(small, body, cause):
     # Behind a table that changes, so that the callee cannot be merged into its caller.
-    fields += f"""(func $callee {body}) (type $plain (func))
-      (table $own 1 funcref) (elem declare func $callee)"""
-    caller = "(table.set $own (call $input) (ref.func $callee)) (call_indirect $own (type $plain) (call $input))"
-    result = small.run(module(caller, fields))
+    callee = f"(func $callee {body}) (table $own 1 funcref) (elem declare func $callee)"
+    caller = """(table.set $own (call $input) (ref.func $callee))
+      (call_indirect $own (type $void) (call $input))"""
+    result = small.run(module(caller, FIELDS + callee))
     assert (result.status, result.stdout) == (TRAPPED, b"")
     assert cause in result.stderr.decode()
 
@@ -146,7 +146,8 @@ def test_the_start_function_is_in_the_sandbox_too(small, body):
 def test_a_memory_of_no_pages_reaches_nothing(small):
     # The TA itself lies a little above 1 GiB.
     scan = """(local $at i32) (local.set $at (i32.const 0x40000000))
-      (loop $next (if (i32.eq (i32.load (local.get $at)) (i32.const 0x464c457f)) (then (call $exit (i32.const 9))))
+      (loop $next
+        (if (i32.load (local.get $at)) (then (call $exit (i32.const 9))))
         (br_if $next (local.tee $at (i32.add (local.get $at) (i32.const 4096)))))"""
     result = small.run(module(scan, memory="0"))
     assert (result.status, result.stderr) == (TRAPPED, OUT_OF_BOUNDS)
@@ -156,13 +157,15 @@ def test_a_memory_of_no_pages_reaches_nothing(small):
 def test_a_host_call_refuses_memory_that_is_not_the_apps(small):
     efault = 21
     for pointer, length in ((PAGE - 3, 4), (16, -1), (-4, 8)):
-        body = f"""(i32.store (i32.const 0) (i32.const {pointer})) (i32.store (i32.const 4) (i32.const {length}))
+        body = f"""(i32.store (i32.const 0) (i32.const {pointer}))
+          (i32.store (i32.const 4) (i32.const {length}))
           (call $exit (call $write (i32.const 1) (i32.const 0) (i32.const 1) (i32.const 8)))"""
         result = small.run(module(body))
         assert (result.status, result.stdout) == (efault, b"")
 
 
-GROW_WHILE_POSSIBLE = """(loop $more (br_if $more (i32.ne (memory.grow (i32.const 1)) (i32.const -1))))
+GROW_WHILE_POSSIBLE = """(loop $more
+    (br_if $more (i32.ne (memory.grow (i32.const 1)) (i32.const -1))))
   (i32.store (i32.sub (i32.shl (memory.size) (i32.const 16)) (i32.const 4)) (i32.const 1))
   (call $exit (i32.shr_u (memory.size) (i32.const 4)))"""
 
@@ -183,7 +186,8 @@ def test_memory_that_does_not_fit_is_refused_and_all_of_it_comes_back(small):
 
 def test_all_of_a_memory_that_never_grows_is_there(small):
     fields = """(global (mut i32) (i32.const 1024))
-      (global (export "__data_end") i32 (i32.const 512)) (global (export "__heap_base") i32 (i32.const 1024))"""
+      (global (export "__data_end") i32 (i32.const 512))
+      (global (export "__heap_base") i32 (i32.const 1024))"""
     assert (
         small.run(
             module(f"(i32.store (i32.const {4 * PAGE - 4}) (i32.const 1))", fields, "4")

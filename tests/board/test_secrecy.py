@@ -1,4 +1,4 @@
-"""After a model has reached a board, it is nowhere that Linux, the broker or an operator can look."""
+"""A model that has reached a board is nowhere that Linux, the broker or an operator can look."""
 
 import base64
 import contextlib

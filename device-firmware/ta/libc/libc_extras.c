@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* An asm template cannot stand in parentheses. NOLINTBEGIN(bugprone-macro-parentheses) */
 #define UNARY(type, name, code)                                                                    \
     type name(type x)                                                                              \
     {                                                                                              \
@@ -16,6 +17,8 @@
         __asm__(code : "+w"(x) : "w"(y));                                                          \
         return x;                                                                                  \
     }
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define DEFINE_UNARY(name, instruction)                                                            \
     UNARY(double, name, instruction " %d0, %d0") UNARY(float, name##f, instruction " %s0, %s0")

@@ -61,7 +61,8 @@ static TEE_Result seal_at(const char *app, uintptr_t code, uintptr_t stack, void
 {
     struct watz_pta_seal request = {
         .code = code, .code_size = PAGE, .stack = stack, .divert_entry = (uintptr_t)divert};
-    struct utee_params params = {TEE_PARAM_TYPE_MEMREF_INPUT, {(uintptr_t)&request, sizeof(request)}};
+    struct utee_params params = {TEE_PARAM_TYPE_MEMREF_INPUT,
+                                 {(uintptr_t)&request, sizeof(request)}};
 
     memcpy(request.identity.app, app, strlen(app));
     return call(pta, WATZ_PTA_SEAL, &params);
