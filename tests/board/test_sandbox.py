@@ -144,13 +144,11 @@ def test_the_start_function_is_in_the_sandbox_too(small, body):
 
 
 def test_a_memory_of_no_pages_reaches_nothing(small):
-    # The TA itself lies a little above 1 GiB.
-    scan = """(local $at i32) (local.set $at (i32.const 0x40000000))
-      (loop $next
-        (if (i32.load (local.get $at)) (then (call $exit (i32.const 9))))
-        (br_if $next (local.tee $at (i32.add (local.get $at) (i32.const 4096)))))"""
-    result = small.run(module(scan, memory="0"))
-    assert (result.status, result.stderr) == (TRAPPED, OUT_OF_BOUNDS)
+    # OP-TEE's loader lies here in the TA's window, which ASLR puts at one of these.
+    for window in (GIB, 2 * GIB, 3 * GIB):
+        body = f"(call $exit (i32.eqz (i32.load (i32.const {window + 0x8000}))))"
+        result = small.run(module(body, memory="0"))
+        assert (result.status, result.stderr) == (TRAPPED, OUT_OF_BOUNDS)
     assert small.run(module("(drop (memory.grow (i32.const 1)))", memory="0")).stdout == RAN
 
 
