@@ -35,7 +35,7 @@ include device-firmware/tools/tidy.mk
 # Packages and the Python environment come first, as the rules above need them.
 PARALLEL := --no-print-directory -j$(shell nproc)
 # Where Ubuntu keeps the Cargo that install-packages picks.
-export PATH := $(PATH):/usr/lib/rust-1.85/bin
+export PATH := /usr/lib/rust-1.85/bin:$(PATH)
 
 .PHONY: setup test-setup demo test lint products test-products codes lock
 setup:

@@ -1,7 +1,9 @@
 #include "pta/address_space.h"
 
 #include <malloc.h>
+#include <mm/core_memprot.h>
 #include <mm/vm.h>
+#include <string_ext.h>
 
 #include "pta/pages.h"
 
@@ -56,6 +58,23 @@ TEE_Result watz_space_unmap(struct watz_instance *instance, vaddr_t address)
 TEE_Result watz_space_make_executable(struct watz_instance *instance, vaddr_t address, size_t size)
 {
     return vm_set_prot(instance->context, address, ROUNDUP(size, SMALL_PAGE_SIZE), READ_EXECUTE);
+}
+
+void watz_space_wipe_ta_data(struct watz_instance *instance)
+{
+    const uint32_t own_and_writable = TEE_MATTR_SECURE | TEE_MATTR_UW;
+    struct vm_region *region = NULL;
+    paddr_t page = 0;
+
+    TAILQ_FOREACH (region, regions_of(instance), link) {
+        if ((region->attr & own_and_writable) != own_and_writable ||
+            (region->flags & VM_FLAG_EPHEMERAL) || watz_pages_is_ours(region->mobj))
+            continue;
+        for (size_t at = 0; at < region->size; at += SMALL_PAGE_SIZE)
+            if (mobj_get_pa(region->mobj, region->offset + at, 0, &page) == TEE_SUCCESS)
+                memzero_explicit(phys_to_virt(page, MEM_AREA_SEC_RAM_OVERALL, SMALL_PAGE_SIZE),
+                                 SMALL_PAGE_SIZE);
+    }
 }
 
 TEE_Result watz_space_reserve_memory(struct watz_instance *instance, size_t limit, vaddr_t *base)

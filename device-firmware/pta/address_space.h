@@ -14,6 +14,9 @@ const struct vm_region *watz_space_find(struct watz_instance *instance, vaddr_t 
 
 TEE_Result watz_space_make_executable(struct watz_instance *instance, vaddr_t address, size_t size);
 
+/* The TA's own variables, heap and stack, which OP-TEE would free as they are. */
+void watz_space_wipe_ta_data(struct watz_instance *instance);
+
 TEE_Result watz_space_reserve_memory(struct watz_instance *instance, size_t limit, vaddr_t *base);
 TEE_Result watz_space_grow_memory(struct watz_instance *instance, size_t size);
 

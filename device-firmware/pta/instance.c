@@ -64,6 +64,7 @@ static void release(struct user_mode_supervisor *supervisor)
         LIST_REMOVE(instance, sealed_link);
         cpu_spin_unlock_xrestore(&sealed_instances_lock, exceptions);
     }
+    watz_space_wipe_ta_data(instance);
     mobj_put(instance->memory);
     free(instance);
 }

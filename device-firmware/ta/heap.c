@@ -9,7 +9,10 @@
 /* More than the allocator's own headers take. */
 #define POOL_OVERHEAD 4096UL
 
-void *watz_port_reallocate(void *block, size_t size)
+/* The TEE API and mbedTLS allocate without coming here, so this much always stays free for them. */
+#define LIBRARIES_ROOM (16UL * 1024)
+
+static void *reallocate_or_grow(void *block, size_t size)
 {
     void *result = realloc(block, size);
 
@@ -22,6 +25,15 @@ void *watz_port_reallocate(void *block, size_t size)
         return NULL;
     malloc_add_pool(pool, pool_size);
     return realloc(block, size);
+}
+
+void *watz_port_reallocate(void *block, size_t size)
+{
+    void *volatile kept_free = reallocate_or_grow(NULL, LIBRARIES_ROOM);
+    void *result = kept_free ? reallocate_or_grow(block, size) : NULL;
+
+    free(kept_free);
+    return result;
 }
 
 void watz_port_free(void *block)

@@ -1,6 +1,7 @@
 """What boots, and what each board keeps to itself."""
 
 import dataclasses
+import secrets
 
 import pytest
 
@@ -78,6 +79,18 @@ def test_a_board_keeps_its_identity_and_its_disk_but_not_its_random_seed(
     assert first_seed != second_seed
     assert len(first_random) == 32 and first_random != second_random
     assert int(boots_on_disk) == 2
+
+
+def test_optee_takes_its_seed_from_the_flash_and_does_not_start_without_one(
+    new_board, small_firmware, monkeypatch
+):
+    board = new_board()
+    with monkeypatch.context() as patched:
+        fresh = secrets.token_bytes
+        patched.setattr(secrets, "token_bytes", lambda n: bytes(n) if n == 40 else fresh(n))
+        board.power_on(small_firmware.chain)
+    with pytest.raises(WatzError, match="no random seed"):
+        board.wait_until_up()
 
 
 @pytest.mark.parametrize("address", ["0x20020", "0x0e100000"], ids=["fuses", "secure memory"])

@@ -19,7 +19,7 @@ from watz_sdk.build import build_project
 from watz_sdk.formats.keys import new_key
 from watz_sdk.paths import SOURCE_ROOT, built
 
-from .harness import c_app, received
+from .harness import Bench, c_app, received
 
 MODEL = built("examples/genann/model.bin").read_bytes()
 # Its header is in the app too. Any 16 bytes of the weights would give it away.
@@ -104,12 +104,16 @@ def broker_traffic(fleet, scratch, record):
             observer.loop_stop()
 
 
+def ram_in_a_file(layout):
+    ram = f"memory-backend-file,id=ram,size={MEMORY_MIB[layout]}M,mem-path=ram.bin,share=on"
+    return ["-object", ram, "-machine", "memory-backend=ram"]
+
+
 def deliver(fleet, layout, scratch):
     """Genann runs to its end, and another app stays running with the model in its memory."""
     board = fleet.board("board")
-    ram = f"memory-backend-file,id=ram,size={MEMORY_MIB[layout]}M,mem-path=ram.bin,share=on"
-    options = ["-object", ram, "-machine", "memory-backend=ram"]
-    board.power_on(fleet.accepted_firmware(layout).chain, fleet.site(), qemu_options=options)
+    chain = fleet.accepted_firmware(layout).chain
+    board.power_on(chain, fleet.site(), qemu_options=ram_in_a_file(layout))
     genann = build_project(SOURCE_ROOT / "examples/genann", scratch / "genann.wasm").read_bytes()
     board.wait_until_up()
 
@@ -149,6 +153,25 @@ def test_the_model_is_nowhere_outside_a_small_boards_secure_world(own_fleet, tmp
     assert [file for file in files if holds(file, needles)] == []
     assert holds(board.disk, [b"\0aot"]) and holds(traffic, [b"\0aot"])
     assert any(holds(file, [PUBLIC]) for file in files if "postgres" in file.parts)
+
+
+def test_an_app_that_has_ended_leaves_nothing_in_secure_memory(fleet, new_board, large_firmware):
+    board, word = new_board(), b"a word that only the secure world has seen"
+    board.power_on(large_firmware.chain, qemu_options=ram_in_a_file("large"))
+    bench = Bench(board, fleet.keys)
+    # The launch record is in the TA's heap, and its arguments are in the app's memory too.
+    run = bench.install(bench.documents(c_app("hello"), word.decode()))
+
+    def in_secure_memory():
+        with (board.folder / "ram.bin").open("rb") as ram:
+            ram.seek(2**30)
+            return word in ram.read(2**28)
+
+    bench.shell(f"""mkfifo /tmp/input; {run} <>/tmp/input >/tmp/output 2>&1 &
+        until [ -s /tmp/output ]; do sleep 0.1; done""")
+    assert in_secure_memory()
+    bench.shell("killall watzctl; while pidof watzctl; do sleep 0.1; done")
+    assert not in_secure_memory()
 
 
 def test_the_same_search_finds_the_model_in_a_large_boards_unprotected_memory(own_fleet, tmp_path):

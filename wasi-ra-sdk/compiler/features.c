@@ -5,11 +5,15 @@
 #include "aotc.h"
 
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
-/* Compiled code reaches a table by a signed 32-bit offset, and WAMR may double each table. */
+/* Tables take secure memory beside the manifest's limit: 8 bytes an entry, which WAMR may double.
+ */
 #define MAX_TABLES 64
-#define MAX_TABLE_ENTRIES 1000000
+#define MAX_TABLE_ENTRIES 100000
+/* The most that a manifest allows. WAMR takes a memory of 4 GiB for one of no bytes. */
+#define MAX_INITIAL_PAGES 8192
 /* As on the web. */
 #define MAX_TYPE_VALUES 1000
 
@@ -86,19 +90,34 @@ static void check_value_type(uint8_t type)
     invalid("a value type is unknown");
 }
 
-static void check_value_types(struct bytes *in)
+/* Returns their number. */
+static uint32_t check_value_types(struct bytes *in)
 {
     uint32_t count = take_number(in);
 
     if (count > MAX_TYPE_VALUES)
         refuse("A function type is over the limit of %d parameters or results.", MAX_TYPE_VALUES);
-    while (count--)
+    for (uint32_t i = 0; i < count; i++)
         check_value_type(take_byte(in));
+    return count;
 }
+
+static struct {
+    bool *has_several_results;
+    uint32_t count;
+} types;
 
 static void check_types(struct bytes in)
 {
-    for (uint32_t count = take_number(&in); count; count--) {
+    if (types.has_several_results)
+        invalid("it has two type sections");
+    types.count = take_number(&in);
+    if (types.count > in.size)
+        invalid("it is cut short");
+    if (!(types.has_several_results = calloc((size_t)types.count + 1, sizeof(bool))))
+        refuse("The compiler ran out of memory.");
+
+    for (uint32_t type = 0; type < types.count; type++) {
         uint8_t form = take_byte(&in);
 
         if ((form >= 0x4e && form <= 0x50) || form == 0x5e || form == 0x5f)
@@ -106,7 +125,7 @@ static void check_types(struct bytes in)
         if (form != 0x60)
             invalid("a type has an unknown form");
         check_value_types(&in);
-        check_value_types(&in);
+        types.has_several_results[type] = check_value_types(&in) > 1;
     }
 }
 
@@ -123,7 +142,12 @@ static void check_imports(struct bytes in)
             invalid("an import has an unknown kind");
         if (kinds[kind])
             unsupported(kinds[kind]);
-        take_number(&in);
+
+        /* WAMR links by the first result alone, and would let the app forge references in the rest.
+         */
+        uint32_t type = take_number(&in);
+        if (type < types.count && types.has_several_results[type])
+            unsupported("an imported function with several results");
     }
 }
 
@@ -150,10 +174,10 @@ static void check_tables(struct bytes in)
 
     if (count > MAX_TABLES)
         refuse("The module is over the limit of %d tables.", MAX_TABLES);
-    while (count--) {
+    for (uint64_t entries = 0; count; count--) {
         check_value_type(take_byte(&in));
-        if (check_limits(&in) > MAX_TABLE_ENTRIES)
-            refuse("A table is over the limit of %d entries.", MAX_TABLE_ENTRIES);
+        if ((entries += check_limits(&in)) > MAX_TABLE_ENTRIES)
+            refuse("The module's tables are over the limit of %d entries.", MAX_TABLE_ENTRIES);
     }
 }
 
@@ -163,8 +187,8 @@ static void check_memories(struct bytes in)
 
     if (count > 1)
         unsupported("several memories");
-    if (count)
-        check_limits(&in);
+    if (count && check_limits(&in) > MAX_INITIAL_PAGES)
+        refuse("The module's initial memory is over the limit of 512 MiB.");
 }
 
 void check_features(struct bytes wasm)

@@ -66,7 +66,8 @@ REFUSED = {
     "tag": ("(tag)", "exceptions"),
     "try": ("(func try catch_all end)", "exceptions"),
     "tail call": ("(func return_call 0)", "tail calls"),
-    "huge table": ("(table 1000001 funcref)", "limit of 1000000 entries"),
+    "huge tables": ("(table 50001 funcref)" * 2, "limit of 100000 entries"),
+    "huge memory": ("(memory 65536)", "limit of 512 MiB"),
     "many tables": ("(table 1 funcref)" * 65, "limit of 64 tables"),
     "many parameters": (f"(func (param {'i32 ' * 1001}))", "limit of 1000 parameters"),
     "ill typed": ("(func (result i32) f32.const 0)", "type mismatch"),
@@ -216,6 +217,13 @@ def test_narrowing_saturates_32_bit_lanes():
         "(func (param v128 v128) (result v128) (i16x8.narrow_i32x4_s (local.get 0) (local.get 1)))"
     )
     assert any(line.startswith("sqxtn") and line.endswith(".4s") for line in code)
+
+
+def test_an_import_cannot_return_a_reference_that_the_app_forged(monkeypatch):
+    monkeypatch.setattr("watz_sdk.compiler.check_imports", lambda wasm: None)
+    forger = '(import "env" "wasi_ra_net_dispose" (func (param i32) (result i32 funcref)))'
+    with pytest.raises(WatzError, match="several results"):
+        compile_module(module(forger))
 
 
 def test_tables_references_and_passive_segments_compile():
