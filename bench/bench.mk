@@ -10,6 +10,9 @@ $(BENCH)/tee-meter.so: bench/tee-meter.c $(BUILD)/sysroot.stamp
 $(eval $(call tool_ta,crypto-ta,b0,bench/crypto-ta.c $(wildcard device-firmware/ta/crypto_*.c)))
 BASELINE_TAS := $(call tool_ta_file,crypto-ta,b0)
 
+# A benchmark's own rules. Its baseline TA joins BASELINE_TAS.
+include $(wildcard bench/*/*.mk)
+
 # The defaults, but for what this machine needs to boot: the fixed shared memory would lie in Linux.
 $(BENCH)/default-optee.stamp: $(BASELINE_TAS) $(OPTEE_INPUTS)
 	+$(call logged,default-optee,$(OPTEE_MAKE) O=$(basename $@) CFG_ARM_GICV3=y \

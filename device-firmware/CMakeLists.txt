@@ -37,7 +37,8 @@ add_library(wire STATIC
     ${WATZ_WIRE_P256_SOURCES} ${WATZ_WIRE_SYMMETRIC_SOURCES})
 target_link_libraries(wire PUBLIC common mbedcrypto PRIVATE tinycbor)
 
-add_library(door STATIC door/host.c door/https.c door/server.c door/streams.c)
+file(GLOB door_sources CONFIGURE_DEPENDS door/*.c)
+add_library(door STATIC ${door_sources})
 target_link_libraries(door PUBLIC common curl)
 
 add_executable(watz-devd agent/devd/frames.c agent/devd/main.c agent/devd/relay.c agent/files.c)
@@ -56,11 +57,8 @@ target_link_libraries(agent PUBLIC door wire teec pthread)
 add_executable(watzctl agent/watzctl.c)
 target_link_libraries(watzctl PRIVATE agent)
 
-add_executable(watzd
-    agent/watzd/apps.c agent/watzd/broker.c agent/watzd/child.c agent/watzd/downloads.c
-    agent/watzd/enrol.c agent/watzd/logs.c agent/watzd/main.c agent/watzd/plan.c
-    agent/watzd/process.c agent/watzd/reconcile.c agent/watzd/store.c agent/watzd/timing.c
-    agent/watzd/transport_key.c agent/watzd/uplink.c)
+file(GLOB watzd_sources CONFIGURE_DEPENDS agent/watzd/*.c)
+add_executable(watzd ${watzd_sources})
 target_link_libraries(watzd PRIVATE agent mbedx509 mosquitto)
 
 install(TARGETS watzctl watzd)

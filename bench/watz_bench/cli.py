@@ -5,13 +5,18 @@ import dataclasses
 import importlib
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 from watz_bench.row import Row
 from watz_sdk.errors import WatzError
 from watz_sdk.terminal import print_json, print_table
 
-# Each is a module of this package with `measure() -> list[Row]`.
-BENCHMARKS = ("kernels", "attest-device")
+# Each module of this package that defines `measure() -> list[Row]`. Importing them would be slow.
+BENCHMARKS = tuple(
+    path.stem.replace("_", "-")
+    for path in sorted(Path(__file__).parent.glob("*.py"))
+    if "\ndef measure(" in path.read_text()
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

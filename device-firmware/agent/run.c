@@ -3,11 +3,13 @@
 #include "agent/files.h"
 #include "agent/stopper.h"
 #include "agent/tee.h"
+#include "door/folder.h"
 #include "door/server.h"
 #include "wire/bundle.h"
 #include "wire/launch.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 
@@ -64,7 +66,9 @@ static struct outcome serve(struct tee *tee, struct watz_door *door, const struc
 
 static struct outcome supervise(const struct run *run, struct tee *tee, struct stopper *stopper)
 {
+    char folder[PATH_MAX];
     const struct watz_door_settings settings = {
+        .storage = folder,
         .streams = {run->streams[0], run->streams[1], run->streams[2]},
         .stop_fd = stopper->signal_fd,
         .verifier = run->settings->verifier[0] ? run->settings->verifier : NULL,
@@ -76,6 +80,10 @@ static struct outcome supervise(const struct run *run, struct tee *tee, struct s
 
     if (code != WATZ_OK)
         return ended(code, watz_text("the launch record names no app"));
+    snprintf(folder, sizeof(folder), "%s/volumes/%.*s", run->settings->state, (int)name.size,
+             name.data);
+    if (!watz_folder_make(folder))
+        return failed_to("make", folder);
     if (!stopper_watch(stopper, name))
         return failed_to("start", "a thread");
     if (run->on_started)
@@ -85,6 +93,9 @@ static struct outcome supervise(const struct run *run, struct tee *tee, struct s
     struct outcome outcome = serve(tee, &door, stopper);
     stopper_unwatch(stopper);
     watz_door_close(&door);
+    /* The name is one of `watz run`'s, whose volume does not last. */
+    if (!watz_is_name(name))
+        watz_folder_remove(folder);
     return outcome;
 }
 

@@ -83,14 +83,21 @@ void watz_door_open(struct watz_door *door, const struct watz_door_settings *set
         .settings = *settings,
         .https = {.authority = settings->authority, .stop_fd = settings->stop_fd},
     };
+    watz_storage_open(&door->storage, settings->storage);
 }
 
 void watz_door_serve(struct watz_door *door, struct watz_door_message *message)
 {
     const struct watz_door_header request = message->header;
     size_t reply_size = 0;
-    watz_code code = dispatch(door, &request, message->payload, &reply_size);
 
+    if (request.type >= WATZ_DOOR_STORAGE_FIRST && request.type <= WATZ_DOOR_STORAGE_LAST &&
+        request.length <= WATZ_DOOR_PAYLOAD_MAX) {
+        watz_storage_serve(&door->storage, message);
+        return;
+    }
+
+    const watz_code code = dispatch(door, &request, message->payload, &reply_size);
     message->header.value = code;
     message->header.length = code == WATZ_OK ? (uint32_t)reply_size : 0;
 }
@@ -100,4 +107,5 @@ void watz_door_close(struct watz_door *door)
     for (uint32_t handle = 0; handle < WATZ_DOOR_EXCHANGES; handle++)
         end_exchange(door, handle);
     watz_https_close(&door->https);
+    watz_storage_close(&door->storage);
 }

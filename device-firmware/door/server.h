@@ -3,6 +3,7 @@
 #define WATZ_DOOR_SERVER_H
 
 #include "door/https.h"
+#include "door/storage.h"
 #include "wire/door.h"
 
 struct watz_door_settings {
@@ -10,11 +11,13 @@ struct watz_door_settings {
     int stop_fd;           /* once it is readable, waits end with WATZ_STOPPED; never read */
     const char *verifier;  /* the fleet's https URL, with no final slash; or NULL */
     const char *authority; /* PEM path; or NULL, and then no host is reachable */
+    const char *storage;   /* the folder of the app's volume, which exists; or NULL */
 };
 
 struct watz_door {
     struct watz_door_settings settings;
     struct watz_https https;
+    struct watz_storage storage;
     struct watz_exchange *exchanges[WATZ_DOOR_EXCHANGES];
 };
 

@@ -26,6 +26,17 @@ static watz_code keep(struct watz_bytes *bytes, size_t limit)
     return WATZ_OK;
 }
 
+static watz_code keep_lists(struct watz_manifest *manifest)
+{
+    struct watz_list *const lists[] = {&manifest->secrets, &manifest->verifiers, &manifest->connect,
+                                       &manifest->listen, &manifest->streams};
+    watz_code code = WATZ_OK;
+
+    for (size_t i = 0; i < sizeof(lists) / sizeof(lists[0]) && code == WATZ_OK; i++)
+        code = keep(&lists[i]->encoded, SIZE_MAX);
+    return code;
+}
+
 static watz_code verify_launch(const struct watz_start *start,
                                const uint8_t fleet_root[WATZ_POINT_SIZE])
 {
@@ -66,8 +77,7 @@ static watz_code load_and_seal(uint8_t *file, size_t size,
 
     const struct watz_identity identity = identity_of(&bundle);
     app.manifest = bundle.manifest;
-    if ((code = keep(&app.manifest.secrets.encoded, SIZE_MAX)) != WATZ_OK ||
-        (code = keep(&app.manifest.verifiers.encoded, SIZE_MAX)) != WATZ_OK)
+    if ((code = keep_lists(&app.manifest)) != WATZ_OK)
         return code;
     if (!watz_memory_reserve(app.manifest.memory))
         return WATZ_OUT_OF_MEMORY;

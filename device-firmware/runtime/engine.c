@@ -8,6 +8,7 @@
 #include "runtime/linear_memory.h"
 #include "runtime/port.h"
 #include "runtime/wamr/platform.h"
+#include "runtime/wasi/wasi.h"
 
 /* Compiled code keeps no frames there. */
 #define OPERAND_STACK_SIZE 256U
@@ -59,7 +60,7 @@ watz_code watz_engine_load(uint8_t *aot, size_t size, struct watz_bytes *code)
     };
 
     if (!wasm_runtime_full_init(&init) || !add_imports(&watz_wasi_imports) ||
-        !add_imports(&watz_wasi_ra_imports))
+        !add_imports(&watz_path_imports) || !add_imports(&watz_wasi_ra_imports))
         return failure();
     module = wasm_runtime_load_ex(aot, (uint32_t)size, &load, NULL, 0);
     *code = watz_wamr_code();
@@ -73,6 +74,9 @@ void watz_engine_run(void)
         .max_memory_pages = (uint32_t)(watz_app()->manifest.memory / WATZ_WASM_PAGE_SIZE),
     };
     char cause[128] = "";
+
+    watz_streams_start();
+    watz_files_start();
 
     wasm_module_inst_t instance =
         wasm_runtime_instantiate_ex(module, &limits, cause, sizeof(cause));
@@ -90,5 +94,16 @@ void watz_engine_run(void)
     wasm_exec_env_t environment = wasm_runtime_get_exec_env_singleton(instance);
     if (!environment || !wasm_runtime_call_wasm(environment, start, 0, NULL))
         watz_door_exit(failure(), 0, "`_start` could not be called");
-    watz_door_exit(WATZ_OK, 0, "");
+    watz_engine_exit(WATZ_OK, 0, "");
+}
+
+void watz_engine_exit(watz_code code, uint32_t status, const char *cause)
+{
+    static bool exiting;
+    const bool is_first = !exiting;
+
+    exiting = true;
+    if (is_first && watz_files_finish() != WASI_SUCCESS && code == WATZ_OK && status == 0)
+        watz_door_exit(WATZ_FAILED, 0, "the app's last writes to its volume could not be stored");
+    watz_door_exit(code, status, cause);
 }

@@ -1,5 +1,6 @@
 /* The app's own stack: the seal that binds it, switching to it, and being diverted on it. */
 #include "runtime/door.h"
+#include "runtime/engine.h"
 #include "runtime/port.h"
 #include "ta/pta_client.h"
 
@@ -25,7 +26,7 @@ void watz_on_diverted(uint64_t event)
 {
     /* Compiled code checks its stack and its calls, so only a memory access is left to fault. */
     if (event == WATZ_PTA_DIVERTED_BY_FAULT)
-        watz_door_exit(WATZ_TRAPPED, 0, "out of bounds memory access");
+        watz_engine_exit(WATZ_TRAPPED, 0, "out of bounds memory access");
     watz_door_exit(WATZ_STOPPED, 0, "");
 }
 

@@ -14,8 +14,7 @@ cppflags-y += $(addprefix -DWASM_ENABLE_,$(WAMR_FEATURES)) $(WIRE_DEFINITIONS) -
 cflags-y += -ffunction-sections -fdata-sections -fno-math-errno -include libc_extras.h
 cflags-remove-y += -Wdeclaration-after-statement -Waggregate-return -Wswitch-default
 
-srcs-y += entry.c port.c crypto_symmetric.c crypto_p256.c heap.c app_stack.c switch_stack.S
-srcs-y += libc/libc_extras.c
+srcs-y += $(sort $(wildcard *.[cS] libc/*.[cS]))
 srcs-y += $(sort $(wildcard $(FIRMWARE_DIR)/runtime/*.c $(FIRMWARE_DIR)/runtime/*/*.c))
 srcs-y += $(WIRE_WRITER_SOURCES) $(WIRE_RUNTIME_SOURCES)
 
@@ -27,5 +26,5 @@ WAMR_SOURCES := $(addprefix $(WAMR_DIR)/iwasm/aot/,aot_intrinsic.c aot_loader.c 
 		bh_list.c bh_log.c bh_vector.c) \
 	$(addprefix $(WAMR_DIR)/shared/mem-alloc/,mem_alloc.c ems/ems_alloc.c ems/ems_gc.c \
 		ems/ems_hmu.c ems/ems_kfc.c)
-srcs-y += $(WAMR_SOURCES) invoke_native.S
+srcs-y += $(WAMR_SOURCES)
 $(foreach source,$(WAMR_SOURCES),$(eval cflags-$(source)-y += -w -fno-strict-aliasing))

@@ -28,6 +28,9 @@ enum watz_door_type {
     WATZ_DOOR_RECEIVE = 5,
     /* Ends exchange `handle`, if it is open. Reply: no payload. */
     WATZ_DOOR_CLOSE = 6,
+    /* wire/door_storage.h defines these. */
+    WATZ_DOOR_STORAGE_FIRST = 32,
+    WATZ_DOOR_STORAGE_LAST = 63,
 };
 
 enum watz_door_step {

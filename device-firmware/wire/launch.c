@@ -30,7 +30,7 @@ static watz_code read_payload(struct watz_bytes payload, struct watz_launch *lau
 {
     struct watz_reader reader = watz_reader(payload);
 
-    watz_read_versioned(&reader, 7);
+    watz_read_versioned(&reader, 8);
     launch->device_id = watz_read_fixed(&reader, WATZ_DEVICE_ID_SIZE);
     launch->app = watz_read_text(&reader, 1, WATZ_NAME_MAX);
     watz_read_require(&reader, watz_is_app_name(launch->app));
@@ -38,6 +38,7 @@ static watz_code read_payload(struct watz_bytes payload, struct watz_launch *lau
     launch->releases = watz_read_list(&reader, 1, RELEASES_MAX, read_release);
     launch->arguments = watz_read_list(&reader, 0, STRINGS_MAX, read_argument);
     launch->environment = watz_read_list(&reader, 0, STRINGS_MAX, read_variable);
+    launch->volume_generation = watz_read_uint(&reader);
     return watz_read_end(&reader);
 }
 

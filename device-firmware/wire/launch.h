@@ -15,6 +15,7 @@ struct watz_launch {
     struct watz_list releases;
     struct watz_list arguments; /* from argv[1] */
     struct watz_list environment;
+    uint64_t volume_generation;     /* a higher one than the volume's own empties the volume */
     uint8_t hash[WATZ_DIGEST_SIZE]; /* of the payload */
 };
 

@@ -6,12 +6,21 @@
 
 #define WATZ_WASM_PAGE_SIZE 65536U
 #define WATZ_MEMORY_MAX (512U << 20)
+#define WATZ_STORAGE_MAX (4ULL << 30)
+#define WATZ_WHOLE_CPU 100U
 #define WATZ_HOST_MAX 255U
+#define WATZ_ADDRESS_MAX 128U
+#define WATZ_LISTENERS_MAX 8U
 
 struct watz_manifest {
-    uint64_t memory; /* bytes */
+    uint64_t memory;  /* bytes */
+    uint64_t storage; /* bytes */
+    uint64_t cpu;     /* percent of one CPU */
     struct watz_list secrets;
     struct watz_list verifiers;
+    struct watz_list connect; /* addresses, such as "tcp://example.com:443" */
+    struct watz_list listen;
+    struct watz_list streams;
 };
 
 /* The lists are views into `encoded`. */

@@ -81,11 +81,20 @@ OFF_CURVE = flipped(STRANGER.point)
 DEVICE = sha256(BOARD.point)[:16]
 AOT = b"\0aot" + bytes(range(60))
 WASM_HASH, OPTEE_HASH, TA_HASH, NONCE = map(sha256, [b"wasm", b"optee", b"ta", b"nonce"])
-MANIFEST = {"memory": 16 << 20, "secrets": ["default", "model-2"], "verifiers": ["peer.test:8443"]}
+MANIFEST = {
+    "memory": 16 << 20,
+    "secrets": ["default", "model-2"],
+    "verifiers": ["peer.test:8443"],
+    "storage": 64 << 20,
+    "cpu": 50,
+    "connect": ["tcp://peer.test:443", "udp://[::1]:53"],
+    "listen": ["tcp://127.0.0.1:8080"],
+    "streams": ["sensor"],
+}
 RELEASE_ID = sha256(WASM_HASH + dumps(MANIFEST))
 KEY_LIST = [1, 7, [RELEASE.point], [VERIFIER.point, STRANGER.point]]
 HEADER = [1, "aarch64-wamr2.4.3-1", dumps(MANIFEST), WASM_HASH, sha256(AOT)]
-LAUNCH = [1, DEVICE, "iris", 300, [RELEASE_ID], [b"--fast", b"", b"\xff"], [b"MODE=a=b", b"E="]]
+LAUNCH = [1, DEVICE, "iris", 300, [RELEASE_ID], [b"--fast", b"", b"\xff"], [b"MODE=a=b", b"E="], 4]
 IDENTITY = ["iris", RELEASE_ID, WASM_HASH, sha256(AOT), sha256(dumps(LAUNCH)), 300, 2]
 
 
@@ -164,18 +173,39 @@ def good_documents() -> Iterator[str]:
     yield line("key-list", "plain", Code.OK, key_list, signer=ROOT.point, **inside)
 
     full = {"memory": 512 << 20, "secrets": ["s" * 63] * 16, "verifiers": ["v" * 255] * 8}
-    bare = {"memory": 65536, "secrets": [], "verifiers": []}
+    full |= {"storage": 4 << 30, "cpu": 100, "connect": ["tcp://" + "h" * 122] * 16}
+    full |= {"listen": ["udp://" + "h" * 122] * 8, "streams": ["s" * 63] * 16}
+    bare = {"memory": 65536, "secrets": [], "verifiers": [], "storage": 0, "cpu": 1}
+    bare |= {"connect": [], "listen": [], "streams": []}
+    names = ["memory", "secret", "verifier", "storage", "cpu", "connect", "listen", "stream"]
     for case, manifest in {"plain": MANIFEST, "at-the-limits": full, "bare": bare}.items():
-        inside = dict(zip(["memory", "secret", "verifier"], manifest.values(), strict=True))
+        inside = dict(zip(names, manifest.values(), strict=True))
         yield line("manifest", case, Code.OK, dumps(manifest), **inside)
 
     inside = dict(zip(["manifest", "wasm_hash", "aot_hash"], HEADER[2:], strict=True))
     inside |= {"aot": AOT, "release": RELEASE_ID, "bundle_hash": BUNDLE_HASH}
     yield line("bundle", "plain", Code.OK, bundle(), signer=RELEASE.point, **inside)
 
-    run = [1, DEVICE, "_run-0123456789abcdef", 0, [RELEASE_ID], [], []]
-    most = [1, DEVICE, "a" * 63, 2**64 - 1, [RELEASE_ID] * 4, [b"x"] * 256, [b"A=1"] * 256]
-    names = ["device_id", "app", "sequence", "release", "argument", "environment"]
+    run = [1, DEVICE, "_run-0123456789abcdef", 0, [RELEASE_ID], [], [], 0]
+    most = [
+        1,
+        DEVICE,
+        "a" * 63,
+        2**64 - 1,
+        [RELEASE_ID] * 4,
+        [b"x"] * 256,
+        [b"A=1"] * 256,
+        2**64 - 1,
+    ]
+    names = [
+        "device_id",
+        "app",
+        "sequence",
+        "release",
+        "argument",
+        "environment",
+        "volume_generation",
+    ]
     for case, record in {"plain": LAUNCH, "watz-run": run, "at-the-limits": most}.items():
         inside = dict(zip(names, record[1:], strict=True)) | {"launch_hash": sha256(dumps(record))}
         document = signed(RELEASE, LAUNCH_TYPE, record)
@@ -285,12 +315,24 @@ def bad_manifests() -> Iterator[Row]:
         ("nine-verifiers", "verifiers", ["v"] * 9),
         ("empty-verifier", "verifiers", [""]),
         ("long-verifier", "verifiers", ["v" * 256]),
-        ("unknown-key", "storage", 1),
+        ("storage-over-limit", "storage", (4 << 30) + 1),
+        ("no-cpu", "cpu", 0),
+        ("cpu-over-limit", "cpu", 101),
+        ("seventeen-peers", "connect", ["tcp://h:1"] * 17),
+        ("address-without-scheme", "connect", ["peer.test:443"]),
+        ("only-a-scheme", "connect", ["tcp://"]),
+        ("address-with-nul", "connect", ["tcp://h\0:1"]),
+        ("long-address", "connect", ["tcp://" + "h" * 123]),
+        ("nine-listeners", "listen", ["tcp://h:1"] * 9),
+        ("other-scheme", "listen", ["unix:///run/socket"]),
+        ("seventeen-streams", "streams", ["s"] * 17),
+        ("stream-as-path", "streams", ["/dev/mem"]),
+        ("unknown-key", "threads", 1),
     ]:
         yield case, MALFORMED, dumps(but(MANIFEST, key, value))
     yield "keys-out-of-order", MALFORMED, dumps(dict(reversed(MANIFEST.items())))
     yield "missing-key", MALFORMED, dumps({"memory": 65536, "secrets": []})
-    yield "repeated-key", MALFORMED, b"\xa4" + dumps(MANIFEST)[1:] + dumps("verifiers") + b"\x80"
+    yield "repeated-key", MALFORMED, b"\xa9" + dumps(MANIFEST)[1:] + dumps("streams") + b"\x80"
     longer = dumps(MANIFEST).replace(dumps(16 << 20), b"\x1b" + (16 << 20).to_bytes(8))
     yield "integer-not-shortest", MALFORMED, longer
 
@@ -325,6 +367,7 @@ def bad_launch_records() -> Iterator[Row]:
         ("variable-without-equals", MALFORMED, 6, [b"NAME"]),
         ("variable-without-name", MALFORMED, 6, [b"=value"]),
         ("variable-with-nul", MALFORMED, 6, [b"A=\0"]),
+        ("negative-volume-generation", MALFORMED, 7, -1),
         ("over-limit", Code.TOO_LARGE, 5, [b"a" * 32768]),
     ]:
         yield case, code, signed(RELEASE, LAUNCH_TYPE, but(LAUNCH, index, value))

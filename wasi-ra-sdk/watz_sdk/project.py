@@ -6,9 +6,11 @@ import os
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
+from watz_sdk.addresses import check_address
 from watz_sdk.errors import WatzError
 from watz_sdk.formats import cbor
 from watz_sdk.formats.fields import KIB, check_name
@@ -36,6 +38,11 @@ _EXAMPLES = {
     "memory": '"16MiB"',
     "secrets": '["default"]',
     "verifiers": '["verifier.example.com:8443"]',
+    "storage": '"64MiB"',
+    "cpu": "50",
+    "connect": '["tcp://example.com:443"]',
+    "listen": '["tcp://0.0.0.0:8443"]',
+    "streams": '["sensor"]',
     "arguments": '["--verbose"]',
     "environment": '{ MODE = "fast" }',
 }
@@ -141,6 +148,12 @@ class _Table:
         with _about(f"`{key}`"):
             return parse_size(str(value))
 
+    def number(self, key: str, default: int) -> int:
+        value = self._values.get(key, default)
+        if type(value) is not int:
+            raise self._wrong(key, "a whole number")
+        return value
+
     def variables(self, key: str) -> tuple[str, ...]:
         value = self._values.get(key, {})
         if not isinstance(value, dict) or not all(map(_is_plain_text, value.values())):
@@ -178,18 +191,22 @@ def _read_project(table: _Table, directory: Path) -> Project:
 
 
 def _read_settings(table: _Table) -> AppSettings:
-    default = Manifest()
-    memory = table.size("memory", default.memory)
-    secrets = table.texts("secrets", default.secrets)
-    verifiers = table.texts("verifiers", default.verifiers)
-    # One key more each time, so that a refusal is put down to the right one.
-    with _about("`memory`"):
-        if not Manifest(memory).memory:
-            raise WatzError("A C app needs at least 64KiB.")
-    with _about("`secrets`"):
-        Manifest(memory, secrets)
-    with _about("`verifiers`"):
-        manifest = Manifest(memory, secrets, verifiers)
+    manifest = Manifest()
+    values: dict[str, Any] = {
+        "memory": table.size("memory", manifest.memory),
+        "secrets": table.texts("secrets", manifest.secrets),
+        "storage": table.size("storage", manifest.storage),
+        "cpu": table.number("cpu", manifest.cpu),
+    } | {key: table.texts(key) for key in ("verifiers", "connect", "listen", "streams")}
+    # One key at a time, so that a refusal is put down to the right one.
+    for key, value in values.items():
+        with _about(f"`{key}`"):
+            manifest = replace(manifest, **{key: value})
+            if not manifest.memory:
+                raise WatzError("A C app needs at least 64KiB.")
+            if key in ("connect", "listen"):
+                for address in value:
+                    check_address(address, listens=key == "listen")
     return AppSettings(manifest, table.texts("arguments"), table.variables("environment"))
 
 

@@ -3,7 +3,7 @@
 
 #include <platform_api_vmcore.h>
 
-#include "runtime/door.h"
+#include "runtime/engine.h"
 #include "runtime/port.h"
 
 /* Host calls run on the app's stack unchecked, so compiled code must leave them this much. */
@@ -25,7 +25,7 @@ bool watz_wamr_map_failed(void)
 /* Compiled code does not look for an exception after a call, so it must never be returned to. */
 void watz_wamr_trap(const char *cause)
 {
-    watz_door_exit(WATZ_TRAPPED, 0, cause);
+    watz_engine_exit(WATZ_TRAPPED, 0, cause);
 }
 
 uint8 *os_thread_get_stack_boundary(void)

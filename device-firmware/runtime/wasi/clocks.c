@@ -25,6 +25,11 @@ static wasi_errno give(uint32_t clock, uint32_t at, uint64_t nanoseconds)
     return WASI_SUCCESS;
 }
 
+uint64_t watz_wall_clock_ns(void)
+{
+    return watz_app()->wall_clock_offset + watz_port_monotonic_ns();
+}
+
 wasi_errno wasi_clock_res_get(WATZ_CALLER, uint32_t clock, uint32_t resolution_at)
 {
     return give(clock, resolution_at, RESOLUTION_NS);

@@ -1,6 +1,6 @@
 /* Arguments, environment, random numbers and exit. */
 #include "runtime/app.h"
-#include "runtime/door.h"
+#include "runtime/engine.h"
 #include "runtime/linear_memory.h"
 #include "runtime/wasi/wasi.h"
 
@@ -100,5 +100,5 @@ wasi_errno wasi_random_get(WATZ_CALLER, uint32_t buffer_at, uint32_t size)
 
 void wasi_proc_exit(WATZ_CALLER, uint32_t status)
 {
-    watz_door_exit(WATZ_OK, status, "");
+    watz_engine_exit(WATZ_OK, status, "");
 }

@@ -66,6 +66,11 @@ static watz_code manifest(void)
     print_number("memory", found.memory);
     print_list("secret", found.secrets);
     print_list("verifier", found.verifiers);
+    print_number("storage", found.storage);
+    print_number("cpu", found.cpu);
+    print_list("connect", found.connect);
+    print_list("listen", found.listen);
+    print_list("stream", found.streams);
     return WATZ_OK;
 }
 
@@ -100,6 +105,7 @@ static watz_code launch(void)
     print_list("release", found.releases);
     print_list("argument", found.arguments);
     print_list("environment", found.environment);
+    print_number("volume_generation", found.volume_generation);
     print_digest("launch_hash", found.hash);
     return WATZ_OK;
 }

@@ -44,10 +44,13 @@ def sign_launch(
     arguments: Sequence[bytes] = (),
     environment: Sequence[bytes] = (),
     app: str | None = None,
+    volume_generation: int = 0,
 ) -> Documents:
     """Without `app`, the name is a reserved one, to which no secret can be granted."""
     name = app or f"_run-{secrets.token_hex(8)}"
-    record = LaunchRecord(device_id, name, 1, [release.id], arguments, environment)
+    record = LaunchRecord(
+        device_id, name, 1, [release.id], arguments, environment, volume_generation
+    )
     return Documents(keys.key_list, record.sign(keys.release_key), release.bundle)
 
 

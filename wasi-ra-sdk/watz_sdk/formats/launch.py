@@ -23,11 +23,12 @@ class LaunchRecord:
     releases: Sequence[bytes]
     arguments: Sequence[bytes] = ()
     environment: Sequence[bytes] = ()  # each b"NAME=value"
+    volume_generation: int = 0  # a higher one than the volume's own empties the volume
 
     def __post_init__(self) -> None:
         fields.check_device_id(self.device_id)
         fields.check_app_name(self.app)
-        fields.check_uints(self.sequence)
+        fields.check_uints(self.sequence, self.volume_generation)
         fields.check_count(self.releases, 1, _MOST_RELEASES, "releases")
         fields.check_digests(*self.releases)
         fields.check_count(self.arguments, 0, _MOST_STRINGS, "arguments")
@@ -51,7 +52,7 @@ class LaunchRecord:
     @classmethod
     def verify(cls, data: bytes, release_keys: Iterable[bytes]) -> Self:
         fields.within_limit(data, SIZE_LIMIT, "The launch record")
-        reader = cbor.Reader.message(verify_document(data, CONTENT_TYPE, release_keys), 6)
+        reader = cbor.Reader.message(verify_document(data, CONTENT_TYPE, release_keys), 7)
         record = cls(
             reader.blob(16).hex(),
             reader.text(),
@@ -59,10 +60,12 @@ class LaunchRecord:
             reader.items(reader.blob, _MOST_RELEASES),
             reader.items(reader.blob, _MOST_STRINGS),
             reader.items(reader.blob, _MOST_STRINGS),
+            reader.uint(),
         )
         reader.end()
         return record
 
     def _payload(self) -> bytes:
         lists = (list(self.releases), list(self.arguments), list(self.environment))
-        return cbor.message(bytes.fromhex(self.device_id), self.app, self.sequence, *lists)
+        device_id = bytes.fromhex(self.device_id)
+        return cbor.message(device_id, self.app, self.sequence, *lists, self.volume_generation)

@@ -1,6 +1,7 @@
 """What an app may use."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import asdict, dataclass
 from typing import Self
 
 from watz_sdk.formats import cbor
@@ -9,8 +10,14 @@ from watz_sdk.formats.refusal import require
 
 PAGE_SIZE = 65536
 MEMORY_LIMIT = 512 * MIB
+STORAGE_LIMIT = 4096 * MIB
+WHOLE_CPU = 100
 _MOST_SECRETS = 16
 _MOST_VERIFIERS = 8
+_MOST_PEERS = 16
+_MOST_LISTENERS = 8
+_MOST_STREAMS = 16
+_ADDRESS = re.compile("(tcp|udp)://[!-~]{1,122}")
 
 
 @dataclass(frozen=True)
@@ -18,6 +25,11 @@ class Manifest:
     memory: int = 16 * MIB
     secrets: tuple[str, ...] = ("default",)
     verifiers: tuple[str, ...] = ()
+    storage: int = 64 * MIB
+    cpu: int = WHOLE_CPU  # percent of one CPU
+    connect: tuple[str, ...] = ()
+    listen: tuple[str, ...] = ()
+    streams: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         require(
@@ -32,18 +44,41 @@ class Manifest:
         check_count(self.verifiers, 0, _MOST_VERIFIERS, "verifiers")
         for verifier in self.verifiers:
             check_text(verifier, 1, 255, "a verifier's address")
+        require(
+            type(self.storage) is int and 0 <= self.storage <= STORAGE_LIMIT,
+            "An app's storage is limited to 4 GiB.",
+        )
+        require(
+            type(self.cpu) is int and 1 <= self.cpu <= WHOLE_CPU,
+            "An app's share of a CPU is a whole percentage, from 1 to 100.",
+        )
+        check_count(self.connect, 0, _MOST_PEERS, "addresses to connect to")
+        check_count(self.listen, 0, _MOST_LISTENERS, "addresses to listen on")
+        for address in (*self.connect, *self.listen):
+            require(
+                bool(_ADDRESS.fullmatch(address)),
+                "An address is tcp://HOST:PORT or udp://HOST:PORT, in up to 128 ASCII characters.",
+            )
+        check_count(self.streams, 0, _MOST_STREAMS, "streams")
+        for stream in self.streams:
+            check_name(stream, "stream name")
 
     def encode(self) -> bytes:
-        return cbor.encode(
-            {"memory": self.memory, "secrets": self.secrets, "verifiers": self.verifiers}
-        )
+        return cbor.encode(asdict(self))
 
     @classmethod
     def decode(cls, data: bytes) -> Self:
         reader = cbor.Reader(data)
-        reader.map(3)
-        memory = reader.expect("memory").uint()
-        secrets = reader.expect("secrets").items(reader.text, _MOST_SECRETS)
-        verifiers = reader.expect("verifiers").items(reader.text, _MOST_VERIFIERS)
+        reader.map(8)
+        manifest = cls(
+            reader.expect("memory").uint(),
+            reader.expect("secrets").items(reader.text, _MOST_SECRETS),
+            reader.expect("verifiers").items(reader.text, _MOST_VERIFIERS),
+            reader.expect("storage").uint(),
+            reader.expect("cpu").uint(),
+            reader.expect("connect").items(reader.text, _MOST_PEERS),
+            reader.expect("listen").items(reader.text, _MOST_LISTENERS),
+            reader.expect("streams").items(reader.text, _MOST_STREAMS),
+        )
         reader.end()
-        return cls(memory, secrets, verifiers)
+        return manifest
