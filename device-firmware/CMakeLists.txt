@@ -1,10 +1,12 @@
-# The Linux side of the firmware: the board's programs or, with WATZ_TESTS, the host's test programs.
+# The Linux side of the firmware: the board's programs, or the host port, or the test programs.
 cmake_minimum_required(VERSION 3.20)
-project(watz_linux C)
+project(watz_linux C ASM)
 
 option(WATZ_TESTS "Build the test programs, with sanitizers, instead of the agent" OFF)
+option(WATZ_HOST "Build the host port instead of the agent" ${WATZ_TESTS})
+set(WAMR_DIR "" CACHE PATH "WAMR's core folder, with our patches, for WATZ_HOST")
 set(TINYCBOR_DIR "" CACHE PATH "tinycbor's source")
-set(MBEDTLS_DIR "" CACHE PATH "The source of mbedTLS 3.6, for WATZ_TESTS")
+set(MBEDTLS_DIR "" CACHE PATH "The source of mbedTLS 3.6, for WATZ_HOST")
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
@@ -44,15 +46,26 @@ target_link_libraries(door PUBLIC common curl)
 add_executable(watz-devd agent/devd/frames.c agent/devd/main.c agent/devd/relay.c agent/files.c)
 target_link_libraries(watz-devd PRIVATE common)
 
+file(GLOB agent_sources CONFIGURE_DEPENDS agent/*.c)
+list(FILTER agent_sources EXCLUDE REGEX "/(tee|watzctl)\\.c$")
+add_library(agent STATIC ${agent_sources})
+target_link_libraries(agent PUBLIC door wire pthread)
+
+if(WATZ_HOST)
+    include(host/mbedtls.cmake)
+    add_subdirectory(host)
+endif()
 if(WATZ_TESTS)
     add_subdirectory(wire/tests)
     add_subdirectory(door/tests)
     add_subdirectory(agent/tests)
+endif()
+if(WATZ_HOST)
     return()
 endif()
 
-add_library(agent STATIC agent/files.c agent/run.c agent/settings.c agent/stopper.c agent/tee.c)
-target_link_libraries(agent PUBLIC door wire teec pthread)
+target_sources(agent PRIVATE agent/tee.c)
+target_link_libraries(agent PUBLIC teec)
 
 add_executable(watzctl agent/watzctl.c)
 target_link_libraries(watzctl PRIVATE agent)

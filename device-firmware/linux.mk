@@ -9,19 +9,24 @@ GUEST_CC := aarch64-linux-gnu-gcc --sysroot=$(SYSROOT) \
 
 AGENT_PROGRAMS := $(BUILD)/linux/bin/watzd $(BUILD)/linux/bin/watzctl $(BUILD)/linux/bin/watz-devd
 LINUX_TEST_PROGRAMS := $(addprefix $(BUILD)/linux-tests/bin/, \
-	wire-runner door-runner reconcile-test watz-devd)
+	wire-runner door-runner reconcile-test watz-devd watzctl)
+HOST_PORT := $(BUILD)/host/bin/watzctl
 MOCK_TEE := $(BUILD)/mock-tee/libteec.so.2
 MOCK_TEE_FLAGS := -std=c11 -D_GNU_SOURCE -Wall -Wextra -Idevice-firmware -Iwasi-ra-sdk/include
 
 LINUX_FILES := device-firmware/CMakeLists.txt wasi-ra-sdk/include/watz_codes.h $(shell \
 	find $(addprefix device-firmware/,wire door agent) -name '*.[ch]' -o -name '*.cmake' \
 	-o -name CMakeLists.txt)
+HOST_PORT_FILES := $(shell find $(addprefix device-firmware/,runtime host) -name tests -prune -o \
+	-type f -print)
+HOST_SOURCES := $(SRC)/tinycbor.stamp $(SRC)/mbedtls.stamp $(SRC)/wamr.stamp
 LINUX_TEST_FILES := $(foreach file,$(LINUX_FILES),$(if $(findstring /tests/,$(file)),$(file)))
 LINUX_CMAKE := cmake -G Ninja -S device-firmware -DTINYCBOR_DIR=$(SRC)/tinycbor
+HOST_CMAKE := $(LINUX_CMAKE) -DWATZ_HOST=ON -DMBEDTLS_DIR=$(SRC)/mbedtls -DWAMR_DIR=$(SRC)/wamr
 
-PRODUCTS += $(AGENT_PROGRAMS)
+PRODUCTS += $(AGENT_PROGRAMS) $(HOST_PORT)
 TEST_PRODUCTS += $(LINUX_TEST_PROGRAMS) $(MOCK_TEE)
-TIDY_TARGETS += tidy-linux
+TIDY_TARGETS += tidy-linux tidy-host
 
 # libc's linker scripts name /lib, which no package provides.
 $(BUILD)/sysroot.stamp: | $(BUILD)/apt/updated
@@ -39,11 +44,18 @@ $(AGENT_PROGRAMS) &: $(filter-out $(LINUX_TEST_FILES),$(LINUX_FILES)) $(SRC)/tin
 		$(BUILD)/linux/build.ninja
 	$(call logged,agent,ninja -C $(BUILD)/linux && touch -c $(AGENT_PROGRAMS))
 
-$(BUILD)/linux-tests/build.ninja: | $(SRC)/tinycbor.stamp $(SRC)/mbedtls.stamp
-	$(call logged,agent-test-settings,$(LINUX_CMAKE) -B $(@D) -DWATZ_TESTS=ON \
-		-DMBEDTLS_DIR=$(SRC)/mbedtls -DCMAKE_C_FLAGS='-O1 -g')
+$(BUILD)/host/build.ninja: device-firmware/linux.mk | $(HOST_SOURCES)
+	$(call logged,host-port-settings,$(HOST_CMAKE) -B $(@D) -DCMAKE_C_FLAGS='-O2 -g' && touch $@)
 
-$(LINUX_TEST_PROGRAMS) &: $(LINUX_FILES) $(SRC)/tinycbor.stamp $(SRC)/mbedtls.stamp \
+$(HOST_PORT): $(filter-out $(LINUX_TEST_FILES),$(LINUX_FILES)) $(HOST_PORT_FILES) $(HOST_SOURCES) \
+		$(BUILD)/host/build.ninja
+	$(call logged,host-port,ninja -C $(BUILD)/host watzctl && touch -c $@)
+
+$(BUILD)/linux-tests/build.ninja: device-firmware/linux.mk | $(HOST_SOURCES)
+	$(call logged,agent-test-settings,$(HOST_CMAKE) -B $(@D) -DWATZ_TESTS=ON \
+		-DCMAKE_C_FLAGS='-O1 -g' && touch $@)
+
+$(LINUX_TEST_PROGRAMS) &: $(LINUX_FILES) $(HOST_PORT_FILES) $(HOST_SOURCES) \
 		$(BUILD)/linux-tests/build.ninja
 	$(call logged,agent-tests,ninja -C $(BUILD)/linux-tests && touch -c $(LINUX_TEST_PROGRAMS))
 
@@ -51,7 +63,11 @@ $(MOCK_TEE): device-firmware/agent/tests/mock_tee.c $(wildcard device-firmware/w
 		$(BUILD)/sysroot.stamp
 	$(call logged,mock-tee,mkdir -p $(@D) && $(GUEST_CC) $(MOCK_TEE_FLAGS) -shared -fPIC -o $@ $<)
 
-.PHONY: tidy-linux
+.PHONY: tidy-linux tidy-host
+tidy-host: $(HOST_PORT)
+	@printf '%s\n' $(filter %.c,$(HOST_PORT_FILES)) | \
+		xargs -n 4 -P $$(nproc) clang-tidy-19 --quiet -p $(BUILD)/host
+
 tidy-linux: $(AGENT_PROGRAMS) $(LINUX_TEST_PROGRAMS)
 	@printf '%s\n' $(filter %.c,$(filter-out $(LINUX_TEST_FILES),$(LINUX_FILES))) | \
 		xargs -n 4 -P $$(nproc) clang-tidy-19 --quiet -p $(BUILD)/linux

@@ -48,7 +48,7 @@ static struct outcome read_exit(const struct watz_door_message *message,
 
 static struct outcome serve(struct tee *tee, struct watz_door *door, const struct stopper *stopper)
 {
-    struct watz_door_message *message = tee->door.buffer;
+    struct watz_door_message *message = &tee->door->message;
 
     while (!stopper->signalled) {
         watz_code code = tee_resume(tee);
@@ -84,7 +84,7 @@ static struct outcome supervise(const struct run *run, struct tee *tee, struct s
              name.data);
     if (!watz_folder_make(folder))
         return failed_to("make", folder);
-    if (!stopper_watch(stopper, name))
+    if (!stopper_watch(stopper, tee))
         return failed_to("start", "a thread");
     if (run->on_started)
         run->on_started();

@@ -5,9 +5,14 @@
 #include <ctype.h>
 #include <err.h>
 #include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 #define FILE_MAX 65536U
 #define SCHEME "https://"
+#define STREAM_KEY "stream "
+#define ANY_APP "*"
+#define NOBODY 65534U
 
 static char *trim(char *text)
 {
@@ -20,42 +25,81 @@ static char *trim(char *text)
     return text;
 }
 
-static char *find_setting(struct settings *settings, const char *key)
+/* Each of these returns what is wrong, if anything. */
+
+static const char *read_path(const char *value, char setting[SETTING_MAX])
 {
-    if (strcmp(key, "verifier") == 0)
-        return settings->verifier;
-    if (strcmp(key, "authority") == 0)
-        return settings->authority;
-    return strcmp(key, "state") == 0 ? settings->state : NULL;
+    if (value[0] != '/')
+        return "the path must be absolute";
+    snprintf(setting, SETTING_MAX, "%s", value);
+    return NULL;
 }
 
-/* Returns what is wrong with the line, if anything. */
+static const char *read_url(char *value, char setting[SETTING_MAX])
+{
+    for (size_t size = strlen(value); size > 0 && value[size - 1] == '/';)
+        value[--size] = '\0';
+    if (strncmp(value, SCHEME, strlen(SCHEME)) != 0)
+        return "the verifier must be an https:// URL";
+    snprintf(setting, SETTING_MAX, "%s", value);
+    return NULL;
+}
+
+static const char *read_number(const char *value, uint32_t *setting)
+{
+    char *end;
+    const unsigned long long number = strtoull(value, &end, 10);
+
+    if (!isdigit((unsigned char)value[0]) || *end || number >= UINT32_MAX)
+        return "the value must be a whole number, below 4294967295";
+    *setting = (uint32_t)number;
+    return NULL;
+}
+
+static const char *read_stream(char *name, const char *value, struct settings *settings)
+{
+    const char *app = strsep(&name, ".");
+
+    if (!name || !watz_is_name(watz_text(name)) ||
+        (strcmp(app, ANY_APP) != 0 && !watz_is_name(watz_text(app))))
+        return "write the line as `stream APP.NAME = PATH`, where APP may be *";
+    if (settings->stream_count == STREAM_SETTINGS_MAX)
+        return "the limit is 64 streams";
+
+    struct stream_setting *stream = &settings->streams[settings->stream_count++];
+    snprintf(stream->app, sizeof(stream->app), "%s", app);
+    snprintf(stream->name, sizeof(stream->name), "%s", name);
+    return read_path(value, stream->path);
+}
+
 static const char *read_line(char *line, struct settings *settings)
 {
     if (line[0] == '\0' || line[0] == '#')
         return NULL;
 
-    char *key = strsep(&line, "=");
+    char *key = trim(strsep(&line, "="));
     if (!line)
         return "write the line as `key = value`";
 
-    char *setting = find_setting(settings, trim(key));
     char *value = trim(line);
-    size_t size = strlen(value);
-    if (!setting)
-        return "the key is not one of verifier, authority and state";
-    if (size >= SETTING_MAX)
+    if (strlen(value) >= SETTING_MAX)
         return "the value is over 511 bytes";
-    if (setting == settings->verifier) {
-        while (size > 0 && value[size - 1] == '/')
-            value[--size] = '\0';
-        if (strncmp(value, SCHEME, strlen(SCHEME)) != 0)
-            return "the verifier must be an https:// URL";
-    } else if (value[0] != '/') {
-        return "the path must be absolute";
-    }
-    memcpy(setting, value, size + 1);
-    return NULL;
+    if (strcmp(key, "verifier") == 0)
+        return read_url(value, settings->verifier);
+    if (strcmp(key, "authority") == 0)
+        return read_path(value, settings->authority);
+    if (strcmp(key, "state") == 0)
+        return read_path(value, settings->state);
+    if (strcmp(key, "cgroup") == 0)
+        return read_path(value, settings->cgroup);
+    if (strcmp(key, "app_user") == 0)
+        return read_number(value, &settings->app_user);
+    if (strcmp(key, "log_rate") == 0)
+        return read_number(value, &settings->log_rate);
+    if (strncmp(key, STREAM_KEY, strlen(STREAM_KEY)) == 0)
+        return read_stream(trim(key + strlen(STREAM_KEY)), value, settings);
+    return "the key is not one of verifier, authority, state, cgroup, app_user, log_rate and "
+           "stream";
 }
 
 static bool read_lines(const char *path, char *text, struct settings *settings)
@@ -80,7 +124,12 @@ bool settings_read(const char *path, struct settings *settings)
     const char *file = path ? path : SETTINGS_PATH;
     struct watz_bytes content;
 
-    *settings = (struct settings){.state = "/data/watz"};
+    *settings = (struct settings){
+        .state = "/data/watz",
+        .cgroup = "/sys/fs/cgroup/watz",
+        .app_user = NOBODY,
+        .log_rate = 65536,
+    };
     if (!file_read(file, FILE_MAX, &content)) {
         if (!path && errno == ENOENT)
             return true;
@@ -91,4 +140,22 @@ bool settings_read(const char *path, struct settings *settings)
     bool done = read_lines(file, (char *)content.data, settings);
     file_free(content);
     return done;
+}
+
+const char *settings_stream_path(const struct settings *settings, struct watz_bytes app,
+                                 const char *name)
+{
+    const char *for_any_app = NULL;
+
+    for (size_t i = 0; i < settings->stream_count; i++) {
+        const struct stream_setting *stream = &settings->streams[i];
+
+        if (strcmp(stream->name, name) != 0)
+            continue;
+        if (watz_bytes_equal(watz_text(stream->app), app))
+            return stream->path;
+        if (strcmp(stream->app, ANY_APP) == 0)
+            for_any_app = stream->path;
+    }
+    return for_any_app;
 }

@@ -1,7 +1,5 @@
 #include "agent/stopper.h"
 
-#include "agent/tee.h"
-
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
@@ -33,22 +31,21 @@ static void *watch(void *context)
     struct stopper *stopper = context;
     struct pollfd fds[] = {{.fd = stopper->done_fd, .events = POLLIN},
                            {.fd = stopper->signal_fd, .events = POLLIN}};
-    bool found;
 
     while (poll(fds, 2, -1) <= 0)
         continue;
     /* A stop can miss an app that is just passing through the door, so it is repeated. */
     while (!fds[0].revents) {
         stopper->signalled = true;
-        tee_stop_app(stopper->app, &found);
+        tee_interrupt(stopper->tee);
         poll(fds, 1, REPEAT_MS);
     }
     return NULL;
 }
 
-bool stopper_watch(struct stopper *stopper, struct watz_bytes app)
+bool stopper_watch(struct stopper *stopper, struct tee *tee)
 {
-    stopper->app = app;
+    stopper->tee = tee;
 
     int error = pthread_create(&stopper->thread, NULL, watch, stopper);
     errno = error;

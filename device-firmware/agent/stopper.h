@@ -2,7 +2,7 @@
 #ifndef WATZ_AGENT_STOPPER_H
 #define WATZ_AGENT_STOPPER_H
 
-#include "wire/bytes.h"
+#include "agent/tee.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -11,18 +11,15 @@ struct stopper {
     int signal_fd; /* readable for good once a signal has come, as nobody reads it */
     int done_fd;
     atomic_bool signalled;
-    struct watz_bytes app;
+    struct tee *tee;
     pthread_t thread;
 };
 
 /* From here on the signals wait instead of killing the process. False sets errno. */
 bool stopper_open(struct stopper *stopper);
 
-/*
- * Watches from a second thread, as a spinning app holds the first. Stops go by name, so watch
- * only while this process holds the app's instance. False sets errno.
- */
-bool stopper_watch(struct stopper *stopper, struct watz_bytes app);
+/* Watches from a second thread, as a spinning app holds the first. False sets errno. */
+bool stopper_watch(struct stopper *stopper, struct tee *tee);
 void stopper_unwatch(struct stopper *stopper);
 
 void stopper_close(struct stopper *stopper);

@@ -1,11 +1,27 @@
 #include "agent/tee.h"
 
+#include "door/clock.h"
+#include "wire/launch.h"
 #include "wire/ta_commands.h"
 
 #include <stdio.h>
-#include <time.h>
+#include <stdlib.h>
+#include <tee_client_api.h>
 
 #define START_FILES 3
+
+struct session {
+    TEEC_Context context;
+    TEEC_Session session;
+};
+
+struct tee_link {
+    struct session app;
+    /* Opened at the start, as the process cannot open /dev/tee0 once it is unprivileged. */
+    struct session stopper;
+    TEEC_SharedMemory door;
+    char name[WATZ_NAME_MAX + 1];
+};
 
 static const TEEC_UUID ta_uuid = WATZ_TA_UUID;
 static const TEEC_UUID stop_uuid = WATZ_STOP_UUID;
@@ -25,9 +41,9 @@ static watz_code judge(const char *step, TEEC_Result result)
     return result == TEEC_ERROR_OUT_OF_MEMORY ? WATZ_OUT_OF_MEMORY : WATZ_TEE_UNAVAILABLE;
 }
 
-static watz_code open_session(struct tee *tee, const TEEC_UUID *uuid)
+static watz_code open_session(struct session *tee, const TEEC_UUID *uuid)
 {
-    *tee = (struct tee){0};
+    *tee = (struct session){0};
 
     watz_code code = judge("opening /dev/tee0", TEEC_InitializeContext(NULL, &tee->context));
     if (code != WATZ_OK)
@@ -39,24 +55,22 @@ static watz_code open_session(struct tee *tee, const TEEC_UUID *uuid)
     return code;
 }
 
-void tee_close(struct tee *tee)
+static void close_session(struct session *tee)
 {
     TEEC_CloseSession(&tee->session);
-    if (tee->door.buffer)
-        TEEC_ReleaseSharedMemory(&tee->door);
     TEEC_FinalizeContext(&tee->context);
 }
 
 /* Runs one command on an instance of its own. */
 static watz_code call_once(const char *step, uint32_t command, TEEC_Operation *operation)
 {
-    struct tee tee;
+    struct session tee;
     watz_code code = open_session(&tee, &ta_uuid);
 
     if (code != WATZ_OK)
         return code;
     code = judge(step, TEEC_InvokeCommand(&tee.session, command, operation, NULL));
-    tee_close(&tee);
+    close_session(&tee);
     return code;
 }
 
@@ -88,43 +102,46 @@ watz_code tee_platform_evidence(const uint8_t anchor[WATZ_DIGEST_SIZE],
     return code;
 }
 
-watz_code tee_stop_app(struct watz_bytes name, bool *found)
+static TEEC_Result request_stop(struct session *stopper, struct watz_bytes name)
 {
     TEEC_Operation operation = {
         .paramTypes = TEEC_PARAM_TYPES(TEEC_MEMREF_TEMP_INPUT, TEEC_NONE, TEEC_NONE, TEEC_NONE),
         .params = {{.tmpref = {(void *)name.data, name.size}}},
     };
-    struct tee tee;
-    watz_code code = open_session(&tee, &stop_uuid);
+
+    return TEEC_InvokeCommand(&stopper->session, WATZ_STOP_APP, &operation, NULL);
+}
+
+watz_code tee_stop_app(struct watz_bytes name, bool *found)
+{
+    struct session stopper;
+    watz_code code = open_session(&stopper, &stop_uuid);
 
     *found = false;
     if (code != WATZ_OK)
         return code;
 
-    TEEC_Result result = TEEC_InvokeCommand(&tee.session, WATZ_STOP_APP, &operation, NULL);
-    tee_close(&tee);
+    TEEC_Result result = request_stop(&stopper, name);
+    close_session(&stopper);
     *found = result == TEEC_SUCCESS;
     return judge("stopping the app", result == TEEC_ERROR_ITEM_NOT_FOUND ? TEEC_SUCCESS : result);
 }
 
-static TEEC_Value wall_clock(void)
+void tee_interrupt(struct tee *tee)
 {
-    struct timespec now;
-
-    clock_gettime(CLOCK_REALTIME, &now);
-
-    uint64_t nanoseconds = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-    return (TEEC_Value){.a = (uint32_t)(nanoseconds >> 32), .b = (uint32_t)nanoseconds};
+    request_stop(&tee->link->stopper, watz_text(tee->link->name));
 }
 
 static watz_code load(struct tee *tee, const struct app_files *files)
 {
     const struct watz_bytes inputs[START_FILES] = {files->key_list, files->launch, files->bundle};
+    struct session *app = &tee->link->app;
     TEEC_SharedMemory shared[START_FILES];
     TEEC_Operation operation = {
         .paramTypes = TEEC_PARAM_TYPES(TEEC_MEMREF_WHOLE, TEEC_MEMREF_WHOLE, TEEC_MEMREF_WHOLE,
                                        TEEC_VALUE_INOUT),
     };
+    TEEC_Value *value = &operation.params[START_FILES].value;
     watz_code code = WATZ_OK;
     size_t count;
 
@@ -132,33 +149,52 @@ static watz_code load(struct tee *tee, const struct app_files *files)
         shared[count] = (TEEC_SharedMemory){.buffer = (void *)inputs[count].data,
                                             .size = inputs[count].size,
                                             .flags = TEEC_MEM_INPUT};
-        code = judge("sharing a file", TEEC_RegisterSharedMemory(&tee->context, &shared[count]));
+        code = judge("sharing a file", TEEC_RegisterSharedMemory(&app->context, &shared[count]));
         if (code != WATZ_OK)
             break;
         operation.params[count].memref.parent = &shared[count];
     }
-    operation.params[START_FILES].value = wall_clock();
+
+    const uint64_t now = watz_wall_clock_now_ns();
+    *value = (TEEC_Value){.a = (uint32_t)(now >> 32), .b = (uint32_t)now};
     if (code == WATZ_OK)
         code = judge("starting the app",
-                     TEEC_InvokeCommand(&tee->session, WATZ_TA_START, &operation, NULL));
+                     TEEC_InvokeCommand(&app->session, WATZ_TA_START, &operation, NULL));
     while (count > 0)
         TEEC_ReleaseSharedMemory(&shared[--count]);
-    return code == WATZ_OK ? (watz_code)operation.params[START_FILES].value.a : code;
+    tee->cpu = value->b;
+    return code == WATZ_OK ? (watz_code)value->a : code;
+}
+
+static watz_code open_link(struct tee_link *link)
+{
+    watz_code code = open_session(&link->app, &ta_uuid);
+
+    if (code == WATZ_OK && (code = open_session(&link->stopper, &stop_uuid)) != WATZ_OK)
+        close_session(&link->app);
+    return code;
 }
 
 watz_code tee_start(struct tee *tee, const struct app_files *files)
 {
-    watz_code code = open_session(tee, &ta_uuid);
+    struct tee_link *link = calloc(1, sizeof(*link));
+    watz_code code = link ? open_link(link) : WATZ_FAILED;
+    struct watz_bytes name;
 
-    if (code != WATZ_OK)
+    if (code != WATZ_OK) {
+        free(link);
         return code;
-    tee->door.size = sizeof(struct watz_door_message);
-    tee->door.flags = TEEC_MEM_INPUT | TEEC_MEM_OUTPUT;
-    code = judge("sharing the door", TEEC_AllocateSharedMemory(&tee->context, &tee->door));
+    }
+    *tee = (struct tee){.link = link};
+    link->door.size = sizeof(*tee->door);
+    link->door.flags = TEEC_MEM_INPUT | TEEC_MEM_OUTPUT;
+    code = judge("sharing the door", TEEC_AllocateSharedMemory(&link->app.context, &link->door));
     if (code == WATZ_OK) {
-        memset(tee->door.buffer, 0, sizeof(struct watz_door_header));
+        tee->door = memset(link->door.buffer, 0, sizeof(*tee->door));
         code = load(tee, files);
     }
+    if (code == WATZ_OK && (code = watz_launch_peek_app(files->launch, &name)) == WATZ_OK)
+        memcpy(link->name, name.data, name.size);
     if (code != WATZ_OK)
         tee_close(tee);
     return code;
@@ -168,9 +204,18 @@ watz_code tee_resume(struct tee *tee)
 {
     TEEC_Operation operation = {
         .paramTypes = TEEC_PARAM_TYPES(TEEC_MEMREF_WHOLE, TEEC_NONE, TEEC_NONE, TEEC_NONE),
-        .params = {{.memref = {.parent = &tee->door}}},
+        .params = {{.memref = {.parent = &tee->link->door}}},
     };
 
     return judge("running the app",
-                 TEEC_InvokeCommand(&tee->session, WATZ_TA_RESUME, &operation, NULL));
+                 TEEC_InvokeCommand(&tee->link->app.session, WATZ_TA_RESUME, &operation, NULL));
+}
+
+void tee_close(struct tee *tee)
+{
+    if (tee->door)
+        TEEC_ReleaseSharedMemory(&tee->link->door);
+    close_session(&tee->link->app);
+    close_session(&tee->link->stopper);
+    free(tee->link);
 }

@@ -1,17 +1,17 @@
-/* The calls of wire/ta_commands.h, through libteec. */
+/* The calls of wire/ta_commands.h, through libteec. host/tee.c has them without a TEE. */
 #ifndef WATZ_AGENT_TEE_H
 #define WATZ_AGENT_TEE_H
 
 #include "wire/door.h"
 #include "wire/evidence.h"
 
-#include <tee_client_api.h>
+struct tee_link;
 
-/* One instance of the TA. It must not move while it is open. */
+/* One instance of the TA, with an app in it. */
 struct tee {
-    TEEC_Context context;
-    TEEC_Session session;
-    TEEC_SharedMemory door; /* after tee_start(): a watz_door_message */
+    struct tee_link *link;
+    struct watz_door_shared *door;
+    uint32_t cpu; /* the percent of one CPU that the app is to be held to */
 };
 
 struct board {
@@ -43,6 +43,9 @@ watz_code tee_start(struct tee *tee, const struct app_files *files);
 
 /* Hands over the reply in `tee->door`, and leaves the next request there. */
 watz_code tee_resume(struct tee *tee);
+
+/* From another thread: makes tee_resume() return, if the app is computing. Needs no privilege. */
+void tee_interrupt(struct tee *tee);
 
 void tee_close(struct tee *tee);
 

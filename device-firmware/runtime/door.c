@@ -63,11 +63,11 @@ static void take_reply(const struct watz_door_message *shared)
     memcpy(message.payload, shared->payload, request->length);
 }
 
-void watz_door_resume(struct watz_door_message *shared)
+void watz_door_resume(struct watz_door_shared *shared)
 {
     if (state == WAITING)
-        take_reply(shared);
+        take_reply(&shared->message);
     if (state != ENDED)
         watz_port_enter_app();
-    memcpy(shared, &message, sizeof(message.header) + message.header.length);
+    memcpy(&shared->message, &message, sizeof(message.header) + message.header.length);
 }

@@ -19,6 +19,6 @@ _Noreturn void watz_door_exit(watz_code code, uint32_t status, const char *cause
 
 /* From outside the app: takes the reply from `shared`, runs the app, and leaves its next request.
  */
-void watz_door_resume(struct watz_door_message *shared);
+void watz_door_resume(struct watz_door_shared *shared);
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "wire/evidence.h"
 
+#define WATZ_APP_STACK_SIZE (512UL * 1024)
+
 /* The target that a bundle must name. */
 extern const char watz_port_target[];
 
@@ -35,7 +37,7 @@ watz_code watz_port_evidence(enum watz_evidence_kind kind, struct watz_bytes anc
 
 /*
  * Switch to the app's stack and back; each returns when the other is called. On a fault or a stop
- * in between, the port calls watz_door_exit() on the app's stack.
+ * in between, the port calls watz_engine_exit() or watz_door_exit() on the app's stack.
  */
 void watz_port_enter_app(void);
 void watz_port_leave_app(void);

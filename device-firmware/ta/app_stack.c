@@ -4,8 +4,6 @@
 #include "runtime/port.h"
 #include "ta/pta_client.h"
 
-#define STACK_SIZE (512UL * 1024)
-
 /* What a call must preserve, in the order of switch_stack.S. */
 struct saved_registers {
     uint64_t general[11];
@@ -33,7 +31,7 @@ void watz_on_diverted(uint64_t event)
 watz_code watz_port_seal(const struct watz_identity *identity, struct watz_bytes code,
                          void (*app_main)(void))
 {
-    uint8_t *stack = watz_port_map(STACK_SIZE);
+    uint8_t *stack = watz_port_map(WATZ_APP_STACK_SIZE);
     struct watz_pta_seal seal = {
         .identity = *identity,
         .code = (uintptr_t)code.data,
@@ -44,7 +42,7 @@ watz_code watz_port_seal(const struct watz_identity *identity, struct watz_bytes
 
     if (!stack)
         return WATZ_OUT_OF_MEMORY;
-    watz_app_stack_end = stack + STACK_SIZE;
+    watz_app_stack_end = stack + WATZ_APP_STACK_SIZE;
     app = (struct saved_registers){.resume_at = app_main, .stack_pointer = watz_app_stack_end};
 
     switch (watz_pta_seal(&seal)) {
@@ -73,5 +71,5 @@ void watz_port_leave_app(void)
 
 uint8_t *watz_port_stack_start(void)
 {
-    return watz_app_stack_end - STACK_SIZE;
+    return watz_app_stack_end - WATZ_APP_STACK_SIZE;
 }

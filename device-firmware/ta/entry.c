@@ -64,14 +64,14 @@ static TEE_Result start(TEE_Param *params)
 
     started |= code == WATZ_OK;
     params[3].value.a = code;
-    params[3].value.b = 0;
+    params[3].value.b = code == WATZ_OK ? (uint32_t)watz_app()->manifest.cpu : 0;
     return TEE_SUCCESS;
 }
 
 static TEE_Result resume(TEE_Param *params)
 {
-    if (bytes_of(&params[0]).size != sizeof(struct watz_door_message) ||
-        !IS_ALIGNED_WITH_TYPE(params[0].memref.buffer, struct watz_door_message))
+    if (bytes_of(&params[0]).size != sizeof(struct watz_door_shared) ||
+        !IS_ALIGNED_WITH_TYPE(params[0].memref.buffer, struct watz_door_shared))
         return TEE_ERROR_BAD_PARAMETERS;
     if (!started)
         return TEE_ERROR_BAD_STATE;

@@ -51,4 +51,9 @@ struct watz_door_message {
     uint8_t payload[WATZ_DOOR_PAYLOAD_MAX];
 };
 
+/* All that the TA and Linux share. */
+struct watz_door_shared {
+    struct watz_door_message message;
+};
+
 #endif

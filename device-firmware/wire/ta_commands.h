@@ -18,12 +18,13 @@ enum watz_ta_command {
      * Verifies, loads and seals; no app code runs yet. Once for each session.
      * [0] in memory: key list. [1] in memory: launch record. [2] in memory: bundle.
      * [3] in/out value: in, the wall clock in nanoseconds (a: high half, b: low half);
-     *     out, a: watz_code. A refusal is a code here, with TEEC_SUCCESS.
+     *     out, a: watz_code, b: the manifest's share of a CPU. A refusal is a code here, with
+     *     TEEC_SUCCESS.
      */
     WATZ_TA_START = 2,
     /*
      * Runs the app up to its next request.
-     * [0] in/out memory: a whole watz_door_message. In: the reply, which the first call
+     * [0] in/out memory: a whole watz_door_shared. In: the reply, which the first call
      *     ignores. Out: the request.
      */
     WATZ_TA_RESUME = 3,

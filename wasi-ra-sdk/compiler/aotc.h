@@ -28,7 +28,12 @@ const char *stack_report_create(void);
 /* Refuses code with a frame that the stack check does not cover. */
 void stack_report_check(void);
 
+enum target {
+    TARGET_BOARD,
+    TARGET_X86_64, /* for the host port */
+};
+
 /* WAMR's loader rewrites `wasm` in place. */
-struct bytes compile(struct bytes wasm, const char *stack_report);
+struct bytes compile(struct bytes wasm, enum target target, const char *stack_report);
 
 #endif

@@ -32,13 +32,13 @@ static _Noreturn void refuse_compile_error(void)
     refuse("The module could not be compiled: %.*s", (int)strcspn(error, "\n"), error);
 }
 
-struct bytes compile(struct bytes wasm, const char *stack_report)
+struct bytes compile(struct bytes wasm, enum target target, const char *stack_report)
 {
     /* The bundle's target name stands for these: change it when code needs another runtime. */
     AOTCompOption options = {
-        .target_arch = "aarch64v8",
+        .target_arch = target == TARGET_BOARD ? "aarch64v8" : "x86_64",
         .target_abi = "gnu",
-        .target_cpu = "cortex-a53",
+        .target_cpu = target == TARGET_BOARD ? "cortex-a53" : "x86-64-v2",
         .output_format = AOT_FORMAT_FILE,
         .opt_level = 3,
         .size_level = 3,

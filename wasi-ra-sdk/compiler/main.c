@@ -43,8 +43,16 @@ static void write_all(int output, const char *path, struct bytes aot)
 
 int main(int argc, char **argv)
 {
+    enum target target = TARGET_BOARD;
+
+    if (argc == 4 && strcmp(argv[1], "--x86-64") == 0) {
+        target = TARGET_X86_64;
+        argc--;
+        argv++;
+    }
     if (argc != 3)
-        refuse("usage: watz-aotc IN.wasm OUT.aot    (IN.wasm may be - for standard input)");
+        refuse(
+            "usage: watz-aotc [--x86-64] IN.wasm OUT.aot    (IN.wasm may be - for standard input)");
 
     /* WAMR would run the programs that WAMRC_LLC_COMPILER and WAMRC_ASM_COMPILER name. */
     clearenv();
@@ -57,6 +65,6 @@ int main(int argc, char **argv)
     confine();
 
     check_features(wasm);
-    write_all(output, argv[2], compile(wasm, stack_report));
+    write_all(output, argv[2], compile(wasm, target, stack_report));
     _exit(0);
 }

@@ -4,6 +4,7 @@ The child gives up every way to open a file, a socket or a process before it par
 (wasi-ra-sdk/compiler/confine.c). This side bounds what it may consume.
 """
 
+import platform
 import resource
 import signal
 import subprocess
@@ -14,8 +15,14 @@ from typing import Self
 
 from watz_sdk.abi import check_imports
 from watz_sdk.errors import WatzError
+from watz_sdk.formats.bundle import TARGET
 from watz_sdk.paths import built
 from watz_sdk.sizes import format_size
+
+_X86_TARGET = "x86_64-wamr2.4.3-1"
+# What the host port runs.
+HOST_TARGET = _X86_TARGET if platform.machine() == "x86_64" else TARGET
+_TARGET_OPTIONS: dict[str, list[str]] = {TARGET: [], _X86_TARGET: ["--x86-64"]}
 
 _MIB = 1 << 20
 _GIB = 1 << 30
@@ -36,13 +43,13 @@ class Limits:
         return cls(cpu_seconds, 4 * cpu_seconds, min(2 + mebibytes, 16) * _GIB, 256 * _MIB)
 
 
-def compile_module(wasm: bytes, limits: Limits | None = None) -> bytes:
+def compile_module(wasm: bytes, limits: Limits | None = None, *, target: str = TARGET) -> bytes:
     """Return AOT code; the same module always gives the same bytes. Safe to call from threads."""
     check_imports(wasm)
     limits = limits or Limits.for_size(len(wasm))
     with tempfile.TemporaryDirectory(prefix="watz-aotc-") as name:
         output, errors = Path(name, "out.aot"), Path(name, "errors")
-        status = _run(wasm, output, errors, limits)
+        status = _run(wasm, target, output, errors, limits)
         if status == 0:
             return output.read_bytes()
         with errors.open(errors="replace") as text:
@@ -50,11 +57,11 @@ def compile_module(wasm: bytes, limits: Limits | None = None) -> bytes:
     raise WatzError(_explain(status, "".join(filter(str.isprintable, line)), limits))
 
 
-def _run(wasm: bytes, output: Path, errors: Path, limits: Limits) -> int:
+def _run(wasm: bytes, target: str, output: Path, errors: Path, limits: Limits) -> int:
     with (
         errors.open("wb") as error_file,
         subprocess.Popen(
-            [built("aotc/watz-aotc"), "-", output],
+            [built("aotc/watz-aotc"), *_TARGET_OPTIONS[target], "-", output],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=error_file,

@@ -8,6 +8,7 @@
  */
 #include "watz_codes.h"
 #include "wire/door.h"
+#include "wire/manifest.h"
 #include "wire/ta_commands.h"
 
 #include <fcntl.h>
@@ -159,6 +160,7 @@ TEEC_Result TEEC_InvokeCommand(TEEC_Session *session, uint32_t command, TEEC_Ope
         memcpy(params[1].tmpref.buffer, params[0].tmpref.buffer, params[0].tmpref.size);
         return TEEC_SUCCESS;
     case WATZ_TA_START:
+        params[3].value.b = WATZ_WHOLE_CPU;
         params[3].value.a = start(session, params[2].memref.parent);
         return TEEC_SUCCESS;
     case WATZ_TA_RESUME:

@@ -4,38 +4,69 @@ import argparse
 import contextlib
 import dataclasses
 import os
+import signal
+import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
-from watz_provisioning.dev_fleet import DevFleet, default_home, temporary_fleet
-from watz_provisioning.emulator.board import Board
-from watz_provisioning.emulator.channel import Sink
 from watz_provisioning.emulator.direct_launch import hand_over, sign_launch, sign_release
-from watz_provisioning.firmware.signing import sign_firmware
-from watz_provisioning.services import TLS_NAMES
+from watz_provisioning.emulator.host import temporary_device
 from watz_sdk.errors import WatzError
+from watz_sdk.formats.manifest import Manifest
 from watz_sdk.project import embedded_settings
 from watz_sdk.sizes import parse_size
 from watz_sdk.wasm import SIZE_LIMIT
 
+if TYPE_CHECKING:
+    from watz_provisioning.dev_fleet import DevFleet
+    from watz_provisioning.emulator.board import Board
+    from watz_provisioning.emulator.channel import Sink
+
 _STANDARD_INPUT = 0
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+@dataclasses.dataclass(frozen=True)
+class _App:
+    wasm: bytes
+    manifest: Manifest
+    arguments: list[bytes]
+    environment: list[bytes]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("module", metavar="APP.wasm", type=Path)
     parser.add_argument(
         "--on",
-        choices=["board"],
-        default="board",
-        help="an emulated board: the dev fleet's first, or else one that is booted for this run",
+        choices=["host", "board"],
+        default="host",
+        help="this machine (the default), or an emulated board: the dev fleet's first, or else "
+        "one that is booted for this run",
     )
     parser.add_argument("--memory", metavar="SIZE", help="such as 64MiB, in place of watz.toml's")
+    parser.add_argument("--storage", metavar="SIZE", help="such as 1GiB, in place of watz.toml's")
+    parser.add_argument(
+        "--stream",
+        metavar="NAME=FILE",
+        action="append",
+        default=[],
+        help="on the host, bind one of watz.toml's streams to a file, FIFO or device",
+    )
     parser.epilog = "Words after `--` replace the app's own arguments. A trap exits with 134."
 
 
 def run(args: argparse.Namespace) -> int:
+    app = _read_app(args)
+    if args.on == "host":
+        return _run_on_host(app, dict(_read_stream(word, app.manifest) for word in args.stream))
+    if args.stream:
+        raise WatzError("--stream works on the host. A board binds streams in its watz.conf.")
+    return _run_on_board(app)
+
+
+def _read_app(args: argparse.Namespace) -> _App:
     if args.module.is_dir():
         raise WatzError(f"{args.module} is a folder. Run `watz build` on it, and give the .wasm.")
     with args.module.open("rb") as file:
@@ -44,13 +75,40 @@ def run(args: argparse.Namespace) -> int:
     manifest = settings.manifest
     if args.memory is not None:
         manifest = dataclasses.replace(manifest, memory=parse_size(args.memory))
+    if args.storage is not None:
+        manifest = dataclasses.replace(manifest, storage=parse_size(args.storage))
     arguments = [os.fsencode(word) for word in args.app_arguments or settings.arguments]
-    environment = [variable.encode() for variable in settings.environment]
+    return _App(wasm, manifest, arguments, [variable.encode() for variable in settings.environment])
 
+
+def _read_stream(word: str, manifest: Manifest) -> tuple[str, Path]:
+    name, _, file = word.partition("=")
+    if not file or not file.isprintable():
+        raise WatzError(f"{word!r} is not NAME=FILE. For example: --stream sensor=readings.csv")
+    if name not in manifest.streams:
+        raise WatzError(f"The app has no stream {name!r}. Add it to `streams` in watz.toml.")
+    if not Path(file).exists():
+        raise WatzError(f"There is no {file} for the stream {name!r}.")
+    return f"stream *.{name}", Path(file).absolute()
+
+
+def _run_on_host(app: _App, settings: dict[str, Path]) -> int:
+    with temporary_device() as device:
+        release = device.release(app.wasm, app.manifest)
+        documents = device.documents(release, app.arguments, app.environment)
+        with subprocess.Popen(device.hand_over(documents, settings)) as process:
+            for number in _STOP_SIGNALS:
+                signal.signal(number, lambda *_: process.terminate())
+            status = process.wait()
+    return status if status >= 0 else 128 - status
+
+
+def _run_on_board(app: _App) -> int:
     with _fleet_and_board() as (fleet, board):
-        release = sign_release(fleet.keys, wasm, manifest)
+        release = sign_release(fleet.keys, app.wasm, app.manifest)
         board.wait_until_up()
-        documents = sign_launch(fleet.keys, release, board.identify()[0], arguments, environment)
+        device_id = board.identify()[0]
+        documents = sign_launch(fleet.keys, release, device_id, app.arguments, app.environment)
         # Not sys.stdin, whose lock a thread that still reads would hold while Python exits.
         stdin = iter(lambda: os.read(_STANDARD_INPUT, 65536), b"")
         command = hand_over(board, documents)
@@ -58,7 +116,12 @@ def run(args: argparse.Namespace) -> int:
 
 
 @contextlib.contextmanager
-def _fleet_and_board() -> Iterator[tuple[DevFleet, Board]]:
+def _fleet_and_board() -> Iterator[tuple["DevFleet", "Board"]]:
+    # These take longer to import than a run on the host takes.
+    from watz_provisioning.dev_fleet import DevFleet, default_home, temporary_fleet
+    from watz_provisioning.firmware.signing import sign_firmware
+    from watz_provisioning.services import TLS_NAMES
+
     fleet = DevFleet(default_home())
     if boards := fleet.running_boards():
         yield fleet, boards[0]
@@ -70,7 +133,7 @@ def _fleet_and_board() -> Iterator[tuple[DevFleet, Board]]:
         yield fleet, board
 
 
-def _writer(stream: TextIO) -> Sink:
+def _writer(stream: TextIO) -> "Sink":
     def write(data: bytes) -> None:
         stream.buffer.write(data)
         stream.buffer.flush()

@@ -4,17 +4,25 @@ import hashlib
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 from watz_provisioning.emulator.board import Board
-from watz_provisioning.fleet_keys import FleetKeys
-from watz_sdk.compiler import compile_module
-from watz_sdk.formats.bundle import release_id, sign_bundle
+from watz_sdk.code_cache import cached_code
+from watz_sdk.formats.bundle import TARGET, release_id, sign_bundle
+from watz_sdk.formats.keys import PrivateKey
 from watz_sdk.formats.launch import LaunchRecord
 from watz_sdk.formats.manifest import Manifest
 
 # Opened and then removed, so that nothing is left however the app ends.
 _RUN_AND_FORGET = """cd "$0" && exec 3<keys 4<launch 5<bundle && cd / && rm -r "$0" &&
 exec watzctl run /proc/self/fd/3 /proc/self/fd/4 /proc/self/fd/5"""
+
+
+class Signer(Protocol):
+    @property
+    def release_key(self) -> PrivateKey: ...
+    @property
+    def key_list(self) -> bytes: ...
 
 
 @dataclass(frozen=True)
@@ -30,15 +38,17 @@ class Documents:
     bundle: bytes
 
 
-def sign_release(keys: FleetKeys, wasm: bytes, manifest: Manifest) -> Release:
+def sign_release(keys: Signer, wasm: bytes, manifest: Manifest, target: str = TARGET) -> Release:
     wasm_hash = hashlib.sha256(wasm).digest()
-    aot = compile_module(wasm)
-    bundle = sign_bundle(keys.release_key, wasm_hash=wasm_hash, manifest=manifest, aot=aot)
+    aot = cached_code(wasm, target)
+    bundle = sign_bundle(
+        keys.release_key, wasm_hash=wasm_hash, manifest=manifest, aot=aot, target=target
+    )
     return Release(release_id(wasm_hash, manifest), bundle)
 
 
 def sign_launch(
-    keys: FleetKeys,
+    keys: Signer,
     release: Release,
     device_id: str,
     arguments: Sequence[bytes] = (),

@@ -1,4 +1,6 @@
 /* No more of mbedTLS than crypto.h needs, and repeatable signatures for the vectors. */
+#define MBEDTLS_AESCE_C
+#define MBEDTLS_AESNI_C
 #define MBEDTLS_AES_C
 #define MBEDTLS_ASN1_PARSE_C
 #define MBEDTLS_ASN1_WRITE_C

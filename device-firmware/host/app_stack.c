@@ -1,0 +1,155 @@
+/* The app's own stack, and the faults that end the app. */
+#include "host/device.h"
+#include "host/port.h"
+#include "runtime/door.h"
+#include "runtime/engine.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+
+#if defined(__SANITIZE_ADDRESS__)
+#include <sanitizer/asan_interface.h>
+#else
+#define __sanitizer_start_switch_fiber(...) (void)0
+#define __sanitizer_finish_switch_fiber(...) (void)0
+#define __asan_unpoison_memory_region(...) (void)0
+#endif
+
+#if defined(__x86_64__)
+#define PROGRAM_COUNTER(context) ((context)->uc_mcontext.gregs[REG_RIP])
+#else
+#define PROGRAM_COUNTER(context) ((context)->uc_mcontext.pc)
+#endif
+
+/* Below what the app may use: the C library's calls are deeper here than in a TA. */
+#define SPARE_STACK (256UL * 1024)
+#define GUARD_SIZE (64UL * 1024)
+#define WHOLE_STACK (SPARE_STACK + WATZ_APP_STACK_SIZE)
+
+static ucontext_t outside, app;
+static uint8_t *stack;
+static struct watz_bytes app_code;
+static atomic_bool stopped;
+static void (*entry)(void);
+
+/* AddressSanitizer has to be told of each switch. */
+static struct {
+    const void *start;
+    size_t size;
+} outer_stack __attribute__((unused));
+
+static void begin(void)
+{
+    __sanitizer_finish_switch_fiber(NULL, &outer_stack.start, &outer_stack.size);
+    entry();
+}
+
+static void prepare(void (*function)(void))
+{
+    app.uc_stack = (stack_t){.ss_sp = stack, .ss_size = WHOLE_STACK};
+    app.uc_link = NULL;
+    makecontext(&app, function, 0);
+}
+
+static void on_diverted(void)
+{
+    if (stopped)
+        watz_door_exit(WATZ_STOPPED, 0, "");
+    watz_engine_exit(WATZ_TRAPPED, 0, "out of bounds memory access");
+}
+
+/* A fault anywhere else is a defect of ours, and kills the process when it comes again. */
+static void on_fault(int number, siginfo_t *fault, void *context)
+{
+    const uintptr_t place = (uintptr_t)PROGRAM_COUNTER((ucontext_t *)context);
+
+    if (place - (uintptr_t)app_code.data >= app_code.size ||
+        !(stopped || watz_host_is_guarded(fault->si_addr))) {
+        signal(number, SIG_DFL);
+        return;
+    }
+    /* The app's frames are never used again. */
+    __asan_unpoison_memory_region(stack, WHOLE_STACK);
+    app.uc_sigmask = ((ucontext_t *)context)->uc_sigmask;
+    prepare(on_diverted);
+    setcontext(&app);
+}
+
+static bool catch_faults(void)
+{
+    static uint8_t handler_stack[64 * 1024];
+    const struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    stack_t present;
+
+    /* A sanitizer has a stack of its own there, which it frees when the thread ends. */
+    if (sigaltstack(NULL, &present) == 0 && present.ss_flags & SS_DISABLE)
+        sigaltstack(&(stack_t){.ss_sp = handler_stack, .ss_size = sizeof(handler_stack)}, NULL);
+    return sigaction(SIGSEGV, &action, NULL) == 0;
+}
+
+watz_code watz_port_seal(const struct watz_identity *identity, struct watz_bytes code,
+                         void (*app_main)(void))
+{
+    uint8_t *pages = watz_port_map(GUARD_SIZE + WHOLE_STACK);
+
+    if (!pages)
+        return WATZ_OUT_OF_MEMORY;
+
+    const watz_code result = watz_host_set_identity(identity);
+    if (result != WATZ_OK)
+        return result;
+    __builtin___clear_cache((char *)code.data, (char *)code.data + code.size);
+    if (mprotect(pages, GUARD_SIZE, PROT_NONE) < 0 ||
+        mprotect((void *)code.data, code.size, PROT_READ | PROT_EXEC) < 0 || !catch_faults() ||
+        getcontext(&app) < 0)
+        return WATZ_FAILED;
+    stack = pages + GUARD_SIZE;
+    app_code = code;
+    entry = app_main;
+    prepare(begin);
+    return WATZ_OK;
+}
+
+/* The app faults at its next instruction, and so never while a host call is half done. */
+void watz_host_stop_app(void)
+{
+    stopped = true;
+    mprotect((void *)app_code.data, app_code.size, PROT_READ);
+}
+
+/* Not swapcontext(), about which AddressSanitizer warns on the app's standard error. */
+static void switch_to(const ucontext_t *to, ucontext_t *from)
+{
+    volatile bool is_back = false;
+
+    getcontext(from);
+    if (!is_back) {
+        is_back = true;
+        setcontext(to);
+    }
+}
+
+void watz_port_enter_app(void)
+{
+    void *frames __attribute__((unused)) = NULL;
+
+    __sanitizer_start_switch_fiber(&frames, stack, WHOLE_STACK);
+    switch_to(&app, &outside);
+    __sanitizer_finish_switch_fiber(frames, NULL, NULL);
+}
+
+void watz_port_leave_app(void)
+{
+    void *frames __attribute__((unused)) = NULL;
+
+    __sanitizer_start_switch_fiber(&frames, outer_stack.start, outer_stack.size);
+    switch_to(&outside, &app);
+    __sanitizer_finish_switch_fiber(frames, &outer_stack.start, &outer_stack.size);
+}
+
+uint8_t *watz_port_stack_start(void)
+{
+    return stack + SPARE_STACK;
+}

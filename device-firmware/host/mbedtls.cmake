@@ -1,0 +1,8 @@
+# The host's own mbedTLS may be older than 3.6, so build the few files that crypto.h needs.
+set(files aes aesce aesni asn1parse asn1write bignum bignum_core block_cipher constant_time ecdh
+    ecdsa ecp ecp_curves gcm hkdf hmac_drbg md platform_util sha256)
+list(TRANSFORM files REPLACE ".+" "${MBEDTLS_DIR}/library/\\0.c")
+add_library(mbedcrypto STATIC ${files})
+target_include_directories(mbedcrypto SYSTEM PUBLIC ${MBEDTLS_DIR}/include)
+target_compile_definitions(mbedcrypto PUBLIC
+    MBEDTLS_CONFIG_FILE="${CMAKE_CURRENT_LIST_DIR}/mbedtls_config.h")
