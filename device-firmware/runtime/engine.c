@@ -14,6 +14,7 @@
 #define OPERAND_STACK_SIZE 256U
 
 static wasm_module_t module;
+static wasm_module_inst_t instance;
 static bool ran_out_of_memory;
 
 static void *reallocate(mem_alloc_usage_t usage, bool is_fully_mapped, void *block,
@@ -78,8 +79,7 @@ void watz_engine_run(void)
     watz_streams_start();
     watz_files_start();
 
-    wasm_module_inst_t instance =
-        wasm_runtime_instantiate_ex(module, &limits, cause, sizeof(cause));
+    instance = wasm_runtime_instantiate_ex(module, &limits, cause, sizeof(cause));
     if (!instance && failure() == WATZ_OUT_OF_MEMORY)
         watz_door_exit(WATZ_OUT_OF_MEMORY, 0,
                        "the module's initial memory is over its manifest's limit, or does not fit");
