@@ -40,6 +40,17 @@ enum watz_pta_command {
     WATZ_PTA_EVIDENCE = 6,
     /* [0] out value: nanoseconds since the board started. */
     WATZ_PTA_CLOCK = 7,
+    /* The next three need the seal, and refuse the apps of `watz run`. [0] out memory: the key. */
+    WATZ_PTA_VOLUME_KEY = 8,
+    /* [0] out memory: struct watz_pta_volume, which is all zeros until it is first written. */
+    WATZ_PTA_READ_VOLUME = 9,
+    /* [0] in memory: struct watz_pta_volume. TEE_ERROR_SECURITY for a lower generation. */
+    WATZ_PTA_WRITE_VOLUME = 10,
+};
+
+struct watz_pta_volume {
+    uint64_t generation;
+    uint8_t root[32];
 };
 
 struct watz_pta_keys {

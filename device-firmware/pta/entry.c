@@ -3,10 +3,12 @@
 #include <kernel/pseudo_ta.h>
 #include <kernel/user_access.h>
 #include <kernel/user_ta.h>
+#include <string_ext.h>
 
 #include "pta/address_space.h"
 #include "pta/attestation_key.h"
 #include "pta/platform.h"
+#include "pta/volume.h"
 #include "wire/ta_commands.h"
 
 #define NANOSECONDS 1000000000ULL
@@ -117,6 +119,36 @@ static TEE_Result read_clock(struct watz_instance *instance __unused, TEE_Param 
     return TEE_SUCCESS;
 }
 
+static TEE_Result get_volume_key(struct watz_instance *instance, TEE_Param *params)
+{
+    uint8_t key[WATZ_GCM_KEY_SIZE];
+    TEE_Result result = watz_volume_key(instance, key);
+
+    if (result == TEE_SUCCESS)
+        result = set_memory(&params[0], key, sizeof(key));
+    memzero_explicit(key, sizeof(key));
+    return result;
+}
+
+static TEE_Result read_volume(struct watz_instance *instance, TEE_Param *params)
+{
+    struct watz_pta_volume volume;
+    const TEE_Result result = watz_volume_read(instance, &volume);
+
+    return result == TEE_SUCCESS ? set_memory(&params[0], &volume, sizeof(volume)) : result;
+}
+
+static TEE_Result write_volume(struct watz_instance *instance, TEE_Param *params)
+{
+    struct watz_pta_volume volume;
+
+    if (params[0].memref.size != sizeof(volume))
+        return TEE_ERROR_BAD_PARAMETERS;
+
+    const TEE_Result result = copy_from_user(&volume, params[0].memref.buffer, sizeof(volume));
+    return result == TEE_SUCCESS ? watz_volume_write(instance, &volume) : result;
+}
+
 #define TYPES(first, second, third)                                                                \
     TEE_PARAM_TYPES(TEE_PARAM_TYPE_##first, TEE_PARAM_TYPE_##second, TEE_PARAM_TYPE_##third,       \
                     TEE_PARAM_TYPE_NONE)
@@ -133,6 +165,9 @@ static const struct {
     [WATZ_PTA_SEAL] = {seal, TYPES(MEMREF_INPUT, NONE, NONE)},
     [WATZ_PTA_EVIDENCE] = {get_evidence, TYPES(VALUE_INPUT, MEMREF_INPUT, MEMREF_OUTPUT)},
     [WATZ_PTA_CLOCK] = {read_clock, TYPES(VALUE_OUTPUT, NONE, NONE)},
+    [WATZ_PTA_VOLUME_KEY] = {get_volume_key, TYPES(MEMREF_OUTPUT, NONE, NONE)},
+    [WATZ_PTA_READ_VOLUME] = {read_volume, TYPES(MEMREF_OUTPUT, NONE, NONE)},
+    [WATZ_PTA_WRITE_VOLUME] = {write_volume, TYPES(MEMREF_INPUT, NONE, NONE)},
 };
 
 static TEE_Result invoke_command(void *instance, uint32_t command, uint32_t types,

@@ -6,13 +6,17 @@
 #include <kernel/user_mode_supervisor.h>
 #include <sys/queue.h>
 
-#include "pta/commands.h"
+#include "pta/record.h"
 
 struct watz_instance {
     struct user_mode_supervisor supervisor;
     struct user_mode_ctx *context;
     /* Linear memory, once reserved; its base is the context's address ceiling. */
     struct mobj *memory;
+
+    /* A copy of the app's record, once it has been read. */
+    bool has_record;
+    struct watz_record record;
 
     /* The rest is set by the seal, and then only `stop_requested` changes. */
     bool sealed;

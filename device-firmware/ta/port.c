@@ -39,8 +39,8 @@ static TEE_Result call_with_number(enum watz_pta_command command, uint32_t type,
     return result;
 }
 
-static TEE_Result call_with_memory(enum watz_pta_command command, uint32_t type, void *data,
-                                   size_t size)
+TEE_Result watz_pta_call_with_memory(enum watz_pta_command command, uint32_t type, void *data,
+                                     size_t size)
 {
     struct utee_params params = {type, {(uintptr_t)data, size}};
 
@@ -58,14 +58,15 @@ static void *ask_for_address(enum watz_pta_command command, uint64_t size)
 
 TEE_Result watz_pta_seal(struct watz_pta_seal *seal)
 {
-    return call_with_memory(WATZ_PTA_SEAL, TEE_PARAM_TYPE_MEMREF_INPUT, seal, sizeof(*seal));
+    return watz_pta_call_with_memory(WATZ_PTA_SEAL, TEE_PARAM_TYPE_MEMREF_INPUT, seal,
+                                     sizeof(*seal));
 }
 
 watz_code watz_port_keys(uint8_t attestation[WATZ_POINT_SIZE], uint8_t fleet_root[WATZ_POINT_SIZE])
 {
     struct watz_pta_keys keys = {0};
 
-    if (call_with_memory(WATZ_PTA_KEYS, TEE_PARAM_TYPE_MEMREF_OUTPUT, &keys, sizeof(keys)))
+    if (watz_pta_call_with_memory(WATZ_PTA_KEYS, TEE_PARAM_TYPE_MEMREF_OUTPUT, &keys, sizeof(keys)))
         return WATZ_FAILED;
     memcpy(attestation, keys.attestation, WATZ_POINT_SIZE);
     memcpy(fleet_root, keys.fleet_root, WATZ_POINT_SIZE);

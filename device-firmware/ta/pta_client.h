@@ -7,6 +7,8 @@
 #include "pta/commands.h"
 
 TEE_Result watz_pta_open(void);
+TEE_Result watz_pta_call_with_memory(enum watz_pta_command command, uint32_t type, void *data,
+                                     size_t size);
 TEE_Result watz_pta_seal(struct watz_pta_seal *seal);
 
 #endif

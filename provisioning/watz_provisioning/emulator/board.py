@@ -155,7 +155,7 @@ def _qemu_command(memory_mib: int, channel_port: int) -> list[str]:
         # A reset would boot with the same random seed, so it powers the board off.
         "-no-reboot",
         "-serial", "file:console.log", "-serial", "file:secure-console.log",
-        "-drive", "if=pflash,unit=0,format=raw,readonly=on,file=flash.bin",
+        "-drive", "if=pflash,unit=0,format=raw,file=flash.bin",
         "-kernel", str(built("board/Image")), "-initrd", str(built("board/initramfs.cpio")),
         "-append", "console=ttyAMA0 quiet panic=-1 cryptomgr.notests",
         "-drive", "if=virtio,format=raw,file=disk.img",

@@ -15,9 +15,17 @@
 
 register_phys_mem(MEM_AREA_RAM_SEC, CFG_WATZ_FUSES_BASE, SMALL_PAGE_SIZE);
 
+/* Copied at first use, in boot: while a record is written, all of the flash reads as status. */
 static const struct fuses *fuses(void)
 {
-    return phys_to_virt(CFG_WATZ_FUSES_BASE, MEM_AREA_RAM_SEC, sizeof(struct fuses));
+    static struct fuses copy;
+    static bool copied;
+
+    if (!copied)
+        memcpy(&copy, phys_to_virt(CFG_WATZ_FUSES_BASE, MEM_AREA_RAM_SEC, sizeof(copy)),
+               sizeof(copy));
+    copied = true;
+    return &copy;
 }
 
 static bool is_blank(const uint8_t *bytes, size_t size)
