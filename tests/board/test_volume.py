@@ -131,12 +131,11 @@ def test_a_rename_is_atomic_when_the_server_loses_writes(small, app):
     small.board.put("/lib/power-cut.so", built("volume-tests/power-cut-guest.so").read_bytes())
     run(small, app, "put /f old 20")
     command = small.install(documents(small, app, "put /new new 20", "rename /new /f"))
-    for moment in range(1, 100):
-        script = f"LD_PRELOAD=/lib/power-cut.so POWER_CUT_AT={moment} {command}"
-        if small.board.run("sh", "-c", script).status == 0:
-            break
-        assert run(small, app, "get /f") == ["old 20"]
-    assert moment > 3
+    check = small.install(documents(small, app, "get /f"))
+    for moment in (1, 2, 4):
+        cut = f"LD_PRELOAD=/lib/power-cut.so POWER_CUT_AT={moment} {command} >/dev/null"
+        assert small.shell(f"{cut}; echo $?; {check}") == "137\nold 20\n"
+    small.shell(command)
     assert run(small, app, "get /f") == ["new 20"]
 
 

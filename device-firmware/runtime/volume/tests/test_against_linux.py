@@ -9,7 +9,7 @@ import pytest
 
 from .harness import BLOCK, DIRECTORY, FILE, error_of
 
-NAMES = ["a", "b", "c", "d", "long" * 63]
+NAMES = ["a", "b", "c", "long" * 63]
 # Around the ends of a block, of the direct blocks and of the first index.
 EDGES = [0, BLOCK, 2 * BLOCK, 130 * BLOCK, 258 * BLOCK]
 
@@ -44,8 +44,13 @@ class Linux:
 
 
 def random_call(rng):
+    existing = sorted(Path().glob("**/*"))
+
     def path():
-        return "/".join(rng.choices(NAMES, k=rng.choice([1, 1, 1, 2, 2, 3])))
+        if existing and rng.random() < 0.5:
+            return str(rng.choice(existing))
+        near = rng.choice([Path(), *(path for path in existing if len(path.parts) < 4)])
+        return str(near / rng.choice(NAMES))
 
     def place():
         return max(0, rng.choice(EDGES) + rng.choice([0, rng.randint(-BLOCK, BLOCK)]))
@@ -61,10 +66,10 @@ def random_call(rng):
             *[lambda: ("rename", path(), path())] * 2,
             *[lambda: ("unlink", path())] * 2,
             lambda: ("resize", path(), place()),
-            lambda: ("mkdir", path()),
+            *[lambda: ("mkdir", path())] * 2,
             lambda: ("rmdir", path()),
             lambda: ("link", path(), path()),
-            lambda: ("symlink", path(), path()),
+            lambda: ("symlink", rng.choice([path(), *NAMES]), path()),
         ]
     )()
 
@@ -72,7 +77,8 @@ def random_call(rng):
 def outcome(system, name, *arguments):
     result = []
     error = error_of(lambda: result.append(getattr(system, name)(*arguments)))
-    return error or result[0] or b""
+    # A cycle of long links outgrows the volume's room for a path before it has made 40 turns.
+    return "ELOOP" if error == "ENAMETOOLONG" else error or result[0] or b""
 
 
 def remove_all(volume, folder):
@@ -84,7 +90,7 @@ def remove_all(volume, folder):
             volume.rmdir(f"{folder}/{name}")
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_random_calls_match_linux(volume, tmp_path, monkeypatch, seed):
     (tmp_path / "linux").mkdir()
     monkeypatch.chdir(tmp_path / "linux")

@@ -92,12 +92,12 @@ def test_a_volume_of_several_groups_stays_within_its_cache(volume):
     assert volume.meters().requests - written.requests < 140 * MIB / BLOCK / 12
     volume.resize("f", MIB)
     for _ in range(2):
-        volume.write("f", b"x")
+        volume.write("f", b"x" * MIB)
         volume.create("g")
         volume.unlink("g")
         volume.sync()
     assert volume.file.stat().st_size < 12 * MIB
-    assert volume.mount().read("f") == b"x" + bytes(MIB - 1)
+    assert volume.mount().read("f") == b"x" * MIB
 
 
 def test_a_small_sync_is_one_request_and_one_record_and_an_idle_one_is_free(volume):
