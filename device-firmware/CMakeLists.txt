@@ -41,7 +41,7 @@ target_link_libraries(wire PUBLIC common mbedcrypto PRIVATE tinycbor)
 
 file(GLOB door_sources CONFIGURE_DEPENDS door/*.c)
 add_library(door STATIC ${door_sources})
-target_link_libraries(door PUBLIC common curl)
+target_link_libraries(door PUBLIC common curl pthread)
 
 add_executable(watz-devd agent/devd/frames.c agent/devd/main.c agent/devd/relay.c agent/files.c)
 target_link_libraries(watz-devd PRIVATE common)

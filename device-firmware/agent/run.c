@@ -1,17 +1,32 @@
 #include "agent/run.h"
 
+#include "agent/confine.h"
 #include "agent/files.h"
 #include "agent/stopper.h"
 #include "agent/tee.h"
-#include "door/folder.h"
+#include "agent/volume_folder.h"
+#include "door/output.h"
 #include "door/server.h"
 #include "wire/bundle.h"
 #include "wire/launch.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define AUTHORITY_MAX (1U << 20)
+
+/* An app that the TA has accepted. */
+struct app {
+    const struct run *run;
+    char name[WATZ_NAME_MAX + 1];
+    struct tee tee;
+    struct stopper stopper;
+    bool changes_user;
+    char authority[SETTING_MAX];
+};
 
 static struct outcome ended(watz_code code, struct watz_bytes cause)
 {
@@ -46,13 +61,15 @@ static struct outcome read_exit(const struct watz_door_message *message,
     return outcome;
 }
 
-static struct outcome serve(struct tee *tee, struct watz_door *door, const struct stopper *stopper)
+static struct outcome serve(struct app *app, struct watz_door *door, struct watz_output *output)
 {
-    struct watz_door_message *message = &tee->door->message;
+    struct watz_door_message *message = &app->tee.door->message;
 
-    while (!stopper->signalled) {
-        watz_code code = tee_resume(tee);
+    while (!app->stopper.signalled) {
+        watz_output_before_run(output);
 
+        const watz_code code = tee_resume(&app->tee);
+        watz_output_after_run(output);
         if (code != WATZ_OK)
             return ended(code, watz_text(tee_problem()));
         if (message->header.type == WATZ_DOOR_EXIT)
@@ -64,69 +81,132 @@ static struct outcome serve(struct tee *tee, struct watz_door *door, const struc
     return ended(WATZ_STOPPED, watz_text(""));
 }
 
-static struct outcome supervise(const struct run *run, struct tee *tee, struct stopper *stopper)
+static const char *stream_path(const void *context, const char *name)
 {
-    char folder[PATH_MAX];
-    const struct watz_door_settings settings = {
-        .storage = folder,
-        .streams = {run->streams[0], run->streams[1], run->streams[2]},
-        .stop_fd = stopper->signal_fd,
-        .verifier = run->settings->verifier[0] ? run->settings->verifier : NULL,
-        .authority = run->settings->authority[0] ? run->settings->authority : NULL,
-    };
-    struct watz_bytes name;
-    struct watz_door door;
-    watz_code code = watz_launch_peek_app(run->launch, &name);
+    const struct app *app = context;
 
-    if (code != WATZ_OK)
-        return ended(code, watz_text("the launch record names no app"));
-    snprintf(folder, sizeof(folder), "%s/volumes/%.*s", run->settings->state, (int)name.size,
-             name.data);
-    if (!watz_folder_make(folder))
-        return failed_to("make", folder);
-    if (!stopper_watch(stopper, tee))
+    return settings_stream_path(app->run->settings, watz_text(app->name), name);
+}
+
+static struct outcome open_door_and_serve(struct app *app)
+{
+    const struct run *run = app->run;
+    const struct watz_door_settings settings = {
+        .streams = {run->streams[0], run->streams[1], run->streams[2]},
+        .output_is_live = run->output_is_live,
+        .stop_fd = app->stopper.signal_fd,
+        .verifier = run->settings->verifier[0] ? run->settings->verifier : NULL,
+        .authority = app->authority[0] ? app->authority : NULL,
+        .storage = ".",
+        .stream_path = stream_path,
+        .stream_context = app,
+    };
+    struct watz_output output;
+    struct watz_door door;
+
+    if (!watz_output_open(&output, &app->tee.door->output, &settings))
         return failed_to("start", "a thread");
+    /* Last, so that the threads that stop the app and pass on its output keep their priority. */
+    if (app->changes_user)
+        confine_priority();
     if (run->on_started)
         run->on_started();
     watz_door_open(&door, &settings);
 
-    struct outcome outcome = serve(tee, &door, stopper);
-    stopper_unwatch(stopper);
+    const struct outcome outcome = serve(app, &door, &output);
     watz_door_close(&door);
-    /* The name is one of `watz run`'s, whose volume does not last. */
-    if (!watz_is_name(name))
-        watz_folder_remove(folder);
+    watz_output_close(&output);
+    /* The app was told that those writes had worked. */
+    if (output.is_lost && outcome.code == WATZ_OK && outcome.exit_status == 0)
+        return ended(WATZ_FAILED, watz_text("some of the app's output could not be written"));
     return outcome;
 }
 
-static struct outcome start_and_supervise(const struct run *run, struct stopper *stopper)
+/* The file may be for root alone. If it cannot be read, the app finds the verifier unreachable. */
+static void copy_authority(struct app *app)
 {
+    struct watz_bytes content;
+
+    if (!app->authority[0] || !file_read(app->authority, AUTHORITY_MAX, &content))
+        return;
+
+    const int copy = memfd_create("authority", MFD_CLOEXEC);
+    if (copy >= 0 && write_all(copy, content))
+        snprintf(app->authority, sizeof(app->authority), "/proc/self/fd/%d", copy);
+    file_free(content);
+}
+
+static struct outcome confine_and_serve(struct app *app)
+{
+    const struct settings *settings = app->run->settings;
+    int cpu_limit = -1;
+
+    if (app->tee.cpu < WATZ_WHOLE_CPU &&
+        (cpu_limit = confine_cpu(settings->cgroup, app->name, app->tee.cpu)) < 0)
+        return failed_to("limit the app's CPU share in the cgroup", settings->cgroup);
+    memcpy(app->authority, settings->authority, sizeof(app->authority));
+    if (app->changes_user) {
+        copy_authority(app);
+        if (!confine_user(settings->app_user))
+            return failed_to("become", "the user that app_user names");
+    }
+    if (!stopper_watch(&app->stopper, &app->tee, cpu_limit))
+        return failed_to("start", "a thread");
+
+    const struct outcome outcome = open_door_and_serve(app);
+    stopper_unwatch(&app->stopper);
+    return outcome;
+}
+
+static struct outcome supervise(struct app *app)
+{
+    const struct settings *settings = app->run->settings;
+    struct watz_bytes name;
+    const watz_code code = watz_launch_peek_app(app->run->launch, &name);
+
+    if (code != WATZ_OK)
+        return ended(code, watz_text("the launch record names no app"));
+    memcpy(app->name, name.data, name.size);
+    app->changes_user = geteuid() == 0 && settings->app_user != 0;
+
+    const int folder = volume_folder_enter(settings->state, app->name,
+                                           app->changes_user ? settings->app_user : geteuid());
+    if (folder < 0)
+        return failed_to("make the app's folder in", settings->state);
+
+    const struct outcome outcome = confine_and_serve(app);
+    volume_folder_leave(folder, app->name);
+    return outcome;
+}
+
+static struct outcome start_and_supervise(struct app *app)
+{
+    const struct run *run = app->run;
     struct app_files files = {.key_list = run->key_list, .launch = run->launch};
-    struct tee tee;
 
     if (!file_read(run->bundle_path, WATZ_BUNDLE_MAX, &files.bundle))
         return errno == EFBIG ? ended(WATZ_TOO_LARGE, watz_text("a bundle is at most 256 MiB"))
                               : failed_to("read", run->bundle_path);
 
-    watz_code code = tee_start(&tee, &files);
+    watz_code code = tee_start(&app->tee, &files);
     file_free(files.bundle);
     if (code != WATZ_OK)
         return ended(code, watz_text(tee_problem()));
 
-    struct outcome outcome = supervise(run, &tee, stopper);
-    tee_close(&tee);
+    struct outcome outcome = supervise(app);
+    tee_close(&app->tee);
     return outcome;
 }
 
 struct outcome run_app(const struct run *run)
 {
-    struct stopper stopper;
+    struct app app = {.run = run};
 
     signal(SIGPIPE, SIG_IGN);
-    if (!stopper_open(&stopper))
+    if (!stopper_open(&app.stopper))
         return failed_to("watch", "signals");
 
-    struct outcome outcome = start_and_supervise(run, &stopper);
-    stopper_close(&stopper);
+    struct outcome outcome = start_and_supervise(&app);
+    stopper_close(&app.stopper);
     return outcome;
 }

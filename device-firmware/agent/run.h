@@ -1,4 +1,5 @@
-/* Runs one app in the TA, from start to end. It takes over the process's signals. */
+/* Runs one app in the TA, from start to end. It takes over the process: its signals, its working
+ * directory and, if it is root's, its user. */
 #ifndef WATZ_AGENT_RUN_H
 #define WATZ_AGENT_RUN_H
 
@@ -11,6 +12,7 @@ struct run {
     struct watz_bytes launch;
     const char *bundle_path;
     int streams[3];
+    bool output_is_live;      /* the app is told that it writes to a terminal */
     void (*on_started)(void); /* the TA has accepted the app; may be NULL */
 };
 

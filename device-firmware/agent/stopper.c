@@ -1,5 +1,7 @@
 #include "agent/stopper.h"
 
+#include "agent/confine.h"
+
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
@@ -34,6 +36,8 @@ static void *watch(void *context)
 
     while (poll(fds, 2, -1) <= 0)
         continue;
+    if (stopper->cpu_limit >= 0)
+        confine_lift_cpu_limit(stopper->cpu_limit);
     /* A stop can miss an app that is just passing through the door, so it is repeated. */
     while (!fds[0].revents) {
         stopper->signalled = true;
@@ -43,9 +47,10 @@ static void *watch(void *context)
     return NULL;
 }
 
-bool stopper_watch(struct stopper *stopper, struct tee *tee)
+bool stopper_watch(struct stopper *stopper, struct tee *tee, int cpu_limit)
 {
     stopper->tee = tee;
+    stopper->cpu_limit = cpu_limit;
 
     int error = pthread_create(&stopper->thread, NULL, watch, stopper);
     errno = error;

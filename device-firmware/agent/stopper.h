@@ -12,14 +12,16 @@ struct stopper {
     int done_fd;
     atomic_bool signalled;
     struct tee *tee;
+    int cpu_limit;
     pthread_t thread;
 };
 
 /* From here on the signals wait instead of killing the process. False sets errno. */
 bool stopper_open(struct stopper *stopper);
 
-/* Watches from a second thread, as a spinning app holds the first. False sets errno. */
-bool stopper_watch(struct stopper *stopper, struct tee *tee);
+/* Watches from a second thread, as a spinning app holds the first. `cpu_limit` is from
+ * confine_cpu(), or -1. False sets errno. */
+bool stopper_watch(struct stopper *stopper, struct tee *tee, int cpu_limit);
 void stopper_unwatch(struct stopper *stopper);
 
 void stopper_close(struct stopper *stopper);

@@ -19,9 +19,10 @@ enum exit_status {
     EXIT_STOPPED = 143,
 };
 
-static const char usage[] = "usage: watzctl [--config FILE] identify\n"
-                            "       watzctl [--config FILE] run KEY_LIST LAUNCH BUNDLE\n"
-                            "       watzctl [--config FILE] stop APP\n";
+static const char usage[] =
+    "usage: watzctl [--config FILE] identify\n"
+    "       watzctl [--config FILE] run [--terminal] KEY_LIST LAUNCH BUNDLE\n"
+    "       watzctl [--config FILE] stop APP\n";
 
 static int refuse(watz_code code, const char *cause)
 {
@@ -70,7 +71,7 @@ static struct watz_bytes read_document(const char *path)
     return content;
 }
 
-static int run(const char *config, char *const paths[3])
+static int run(const char *config, bool on_terminal, char *const paths[3])
 {
     struct settings settings;
 
@@ -83,6 +84,7 @@ static int run(const char *config, char *const paths[3])
         .launch = read_document(paths[1]),
         .bundle_path = paths[2],
         .streams = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO},
+        .output_is_live = on_terminal,
     };
     struct outcome outcome = run_app(&app);
     file_free(app.key_list);
@@ -116,7 +118,9 @@ int main(int argc, char **argv)
     if (argc == 3 && strcmp(argv[1], "stop") == 0)
         return stop(argv[2]);
     if (argc == 5 && strcmp(argv[1], "run") == 0)
-        return run(config, argv + 2);
+        return run(config, false, argv + 2);
+    if (argc == 6 && strcmp(argv[1], "run") == 0 && strcmp(argv[2], "--terminal") == 0)
+        return run(config, true, argv + 3);
 
     bool asked = argc == 2 && strcmp(argv[1], "--help") == 0;
     fputs(usage, asked ? stdout : stderr);

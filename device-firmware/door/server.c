@@ -1,15 +1,9 @@
 #include "door/server.h"
 
 #include "door/host.h"
-#include "door/streams.h"
 #include "wire/manifest.h"
 
 #include <stdio.h>
-
-static size_t wanted_size(const struct watz_door_header *request)
-{
-    return request->value < WATZ_DOOR_PAYLOAD_MAX ? request->value : WATZ_DOOR_PAYLOAD_MAX;
-}
 
 static void end_exchange(struct watz_door *door, uint32_t handle)
 {
@@ -42,22 +36,11 @@ static watz_code post(struct watz_door *door, const struct watz_door_header *req
 static watz_code dispatch(struct watz_door *door, const struct watz_door_header *request,
                           uint8_t *payload, size_t *reply_size)
 {
-    const struct watz_door_settings *settings = &door->settings;
     uint32_t handle = request->handle;
 
     if (request->length > WATZ_DOOR_PAYLOAD_MAX)
         return WATZ_TOO_LARGE;
     switch (request->type) {
-    case WATZ_DOOR_WRITE:
-        if (handle != 1 && handle != 2)
-            return WATZ_BAD_ARGUMENT;
-        return watz_stream_write(settings->streams[handle], settings->stop_fd,
-                                 WATZ_BYTES(payload, request->length));
-    case WATZ_DOOR_READ:
-        if (handle != 0)
-            return WATZ_BAD_ARGUMENT;
-        return watz_stream_read(settings->streams[0], settings->stop_fd, payload,
-                                wanted_size(request), reply_size);
     case WATZ_DOOR_POST:
         return handle < WATZ_DOOR_EXCHANGES ? post(door, request, payload) : WATZ_BAD_CONTEXT;
     case WATZ_DOOR_RECEIVE:
@@ -73,7 +56,7 @@ static watz_code dispatch(struct watz_door *door, const struct watz_door_header 
         end_exchange(door, handle);
         return WATZ_OK;
     default:
-        return WATZ_BAD_ARGUMENT;
+        return watz_handles_serve(&door->handles, request, payload, reply_size);
     }
 }
 
@@ -83,6 +66,7 @@ void watz_door_open(struct watz_door *door, const struct watz_door_settings *set
         .settings = *settings,
         .https = {.authority = settings->authority, .stop_fd = settings->stop_fd},
     };
+    watz_handles_open(&door->handles, &door->settings);
     watz_storage_open(&door->storage, settings->storage);
 }
 
@@ -107,5 +91,6 @@ void watz_door_close(struct watz_door *door)
     for (uint32_t handle = 0; handle < WATZ_DOOR_EXCHANGES; handle++)
         end_exchange(door, handle);
     watz_https_close(&door->https);
+    watz_handles_close(&door->handles);
     watz_storage_close(&door->storage);
 }

@@ -1,5 +1,6 @@
 #include "runtime/app.h"
 
+#include "runtime/clock.h"
 #include "runtime/engine.h"
 #include "runtime/linear_memory.h"
 #include "runtime/port.h"
@@ -118,7 +119,7 @@ watz_code watz_app_start(const struct watz_start *start)
     if (attempted)
         return WATZ_ALREADY_SEALED;
     attempted = true;
-    app.wall_clock_offset = start->wall_clock_ns - watz_port_monotonic_ns();
+    watz_wall_clock_set(start->wall_clock_ns);
 
     if ((code = watz_port_keys(attestation_key, fleet_root)) != WATZ_OK ||
         (code = watz_device_id(attestation_key, device_id)) != WATZ_OK ||

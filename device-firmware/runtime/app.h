@@ -12,8 +12,6 @@ struct watz_app {
     struct watz_key_list keys;
     struct watz_launch launch;
     struct watz_manifest manifest;
-    /* Add the monotonic clock for the wall clock. It rests on Linux's word. */
-    uint64_t wall_clock_offset;
 };
 
 /* The documents may lie in shared memory. */

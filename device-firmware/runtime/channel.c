@@ -3,6 +3,8 @@
 #include "runtime/app.h"
 #include "runtime/door.h"
 
+static bool exchange_is_used[WATZ_DOOR_EXCHANGES];
+
 static watz_code post(const struct watz_channel *channel, enum watz_door_step step,
                       struct watz_bytes body)
 {
@@ -31,17 +33,21 @@ static watz_code unless_failed(struct watz_channel *channel, watz_code code)
     return code;
 }
 
-watz_code watz_channel_open(struct watz_channel *channel, uint32_t exchange, struct watz_bytes host,
+watz_code watz_channel_open(struct watz_channel *channel, struct watz_bytes host,
                             const struct watz_keys *trusted)
 {
     uint8_t msg0[WATZ_MSG0_SIZE];
     struct watz_bytes msg1;
     watz_code code;
 
-    *channel = (struct watz_channel){.exchange = exchange};
+    *channel = (struct watz_channel){0};
     if (host.size && !watz_list_contains(watz_app()->manifest.verifiers, host))
         return WATZ_NOT_IN_MANIFEST;
     memcpy(channel->host, host.data, host.size);
+    while (exchange_is_used[channel->exchange])
+        if (++channel->exchange == WATZ_DOOR_EXCHANGES)
+            return WATZ_TOO_MANY;
+    channel->has_exchange = exchange_is_used[channel->exchange] = true;
 
     /* One byte more than msg1 has, so that a longer answer is refused. */
     if ((code = watz_attester_write_msg0(&channel->attester, msg0)) == WATZ_OK &&
@@ -74,37 +80,45 @@ watz_code watz_channel_request(struct watz_channel *channel, struct watz_bytes s
     return unless_failed(channel, post(channel, WATZ_DOOR_STEP_EVIDENCE, WATZ_BYTES(msg2, size)));
 }
 
-static watz_code receive_head(struct watz_channel *channel)
+watz_code watz_channel_receive_head(struct watz_channel *channel)
 {
-    struct watz_secret_head head = {0};
     struct watz_bytes sealed;
     watz_code code;
 
     if (channel->attester.step != WATZ_ATTESTER_HEAD)
         return WATZ_BAD_CONTEXT;
     if ((code = receive(channel, WATZ_MSG3_HEAD_SIZE, &sealed)) == WATZ_OK)
-        code = watz_attester_open_head(&channel->attester, sealed, &head);
+        code = watz_attester_open_head(&channel->attester, sealed, &channel->head);
     channel->size_is_known = code == WATZ_OK;
-    channel->secret_size = head.size;
+    return unless_failed(channel, code);
+}
+
+size_t watz_channel_record_size(const struct watz_channel *channel)
+{
+    const size_t sealed_size = watz_attester_record_size(&channel->attester);
+
+    return sealed_size ? sealed_size - WATZ_GCM_TAG_SIZE : 0;
+}
+
+watz_code watz_channel_receive_record(struct watz_channel *channel, uint8_t *text)
+{
+    struct watz_bytes sealed;
+    watz_code code = receive(channel, watz_attester_record_size(&channel->attester), &sealed);
+
+    if (code == WATZ_OK)
+        code = watz_attester_open_record(&channel->attester, sealed, text);
     return unless_failed(channel, code);
 }
 
 static watz_code receive_records(struct watz_channel *channel, uint8_t *buffer)
 {
-    size_t done = 0;
-    size_t record_size;
+    for (size_t done = 0, size; (size = watz_channel_record_size(channel)) != 0; done += size) {
+        const watz_code code = watz_channel_receive_record(channel, buffer + done);
 
-    while ((record_size = watz_attester_record_size(&channel->attester)) != 0) {
-        struct watz_bytes sealed;
-        watz_code code = receive(channel, record_size, &sealed);
-
-        if (code == WATZ_OK)
-            code = watz_attester_open_record(&channel->attester, sealed, buffer + done);
         if (code != WATZ_OK) {
             watz_wipe(buffer, done);
-            return unless_failed(channel, code);
+            return code;
         }
-        done += record_size - WATZ_GCM_TAG_SIZE;
     }
     return WATZ_OK;
 }
@@ -112,11 +126,11 @@ static watz_code receive_records(struct watz_channel *channel, uint8_t *buffer)
 watz_code watz_channel_receive(struct watz_channel *channel, uint8_t *buffer, size_t capacity,
                                size_t *size)
 {
-    const watz_code code = channel->size_is_known ? WATZ_OK : receive_head(channel);
+    const watz_code code = channel->size_is_known ? WATZ_OK : watz_channel_receive_head(channel);
 
     if (code != WATZ_OK)
         return code;
-    *size = channel->secret_size;
+    *size = channel->head.size;
     if (*size > capacity)
         return WATZ_SHORT_BUFFER;
     channel->size_is_known = false;
@@ -126,7 +140,11 @@ watz_code watz_channel_receive(struct watz_channel *channel, uint8_t *buffer, si
 void watz_channel_close(struct watz_channel *channel)
 {
     const struct watz_door_header request = {WATZ_DOOR_CLOSE, channel->exchange, 0, 0};
+    const bool had_exchange = channel->has_exchange;
 
     watz_wipe(channel, sizeof(*channel));
-    watz_door_call(request, 0, NULL);
+    if (had_exchange) {
+        exchange_is_used[request.handle] = false;
+        watz_door_call(request, 0, NULL);
+    }
 }

@@ -7,14 +7,15 @@
 
 struct watz_channel {
     struct watz_attester attester;
+    bool has_exchange;
     uint32_t exchange;
     char host[WATZ_HOST_MAX + 1];
     bool size_is_known;
-    uint64_t secret_size;
+    struct watz_secret_head head;
 };
 
-/* `exchange` is a door handle that no other open channel has. Close the channel whatever comes. */
-watz_code watz_channel_open(struct watz_channel *channel, uint32_t exchange, struct watz_bytes host,
+/* WATZ_TOO_MANY if all of the door's exchanges are in use. Close the channel whatever comes. */
+watz_code watz_channel_open(struct watz_channel *channel, struct watz_bytes host,
                             const struct watz_keys *trusted);
 
 /* Whether evidence with this anchor would answer the channel's handshake. */
@@ -23,9 +24,16 @@ bool watz_channel_awaits(const struct watz_channel *channel, struct watz_bytes a
 watz_code watz_channel_request(struct watz_channel *channel, struct watz_bytes secret_name,
                                struct watz_bytes evidence);
 
+/* Receives the verdict. After WATZ_OK, `head` tells of the secret. */
+watz_code watz_channel_receive_head(struct watz_channel *channel);
+
+/* The bytes of the secret in the next record; 0 at its end, and also after a failure. */
+size_t watz_channel_record_size(const struct watz_channel *channel);
+watz_code watz_channel_receive_record(struct watz_channel *channel, uint8_t *text);
+
 /*
- * Gives the secret's size with WATZ_OK, and with WATZ_SHORT_BUFFER, after which it can be called
- * again. Any other failure leaves no part of the secret in `buffer`.
+ * The three above in one. Gives the secret's size with WATZ_OK, and with WATZ_SHORT_BUFFER, after
+ * which it can be called again. Any other failure leaves no part of the secret in `buffer`.
  */
 watz_code watz_channel_receive(struct watz_channel *channel, uint8_t *buffer, size_t capacity,
                                size_t *size);

@@ -1,5 +1,6 @@
 #include "runtime/door.h"
 
+#include "runtime/clock.h"
 #include "runtime/port.h"
 
 #define CAUSE_MAX 200U
@@ -11,6 +12,9 @@ static enum {
 } state;
 static struct watz_door_message message;
 static size_t longest_reply;
+/* In shared memory, and mapped only until the next request. */
+static struct watz_door_output *output;
+static uint32_t output_size;
 
 uint8_t *watz_door_payload(void)
 {
@@ -23,11 +27,31 @@ watz_code watz_door_call(struct watz_door_header request, size_t reply_max,
     message.header = request;
     longest_reply = reply_max < WATZ_DOOR_PAYLOAD_MAX ? reply_max : WATZ_DOOR_PAYLOAD_MAX;
     state = WAITING;
+    watz_running_pause();
     watz_port_leave_app();
+    watz_running_resume();
 
     if (reply)
         *reply = WATZ_BYTES(message.payload, message.header.length);
     return (watz_code)message.header.value;
+}
+
+uint8_t *watz_door_output_begin(uint32_t stream, size_t size)
+{
+    const uint32_t head = stream << WATZ_DOOR_RECORD_SIZE_BITS | (uint32_t)size;
+    uint8_t *record = output->records + output_size;
+
+    if (sizeof(head) + size > WATZ_DOOR_OUTPUT_SIZE - output_size ||
+        __atomic_load_n(&output->failed, __ATOMIC_RELAXED) >> stream & 1)
+        return NULL;
+    memcpy(record, &head, sizeof(head));
+    output_size += (uint32_t)(sizeof(head) + size);
+    return record + sizeof(head);
+}
+
+void watz_door_output_end(void)
+{
+    __atomic_store_n(&output->size, output_size, __ATOMIC_RELEASE);
 }
 
 void watz_door_exit(watz_code code, uint32_t status, const char *cause)
@@ -67,6 +91,8 @@ void watz_door_resume(struct watz_door_shared *shared)
 {
     if (state == WAITING)
         take_reply(&shared->message);
+    output = &shared->output;
+    output_size = 0;
     if (state != ENDED)
         watz_port_enter_app();
     memcpy(&shared->message, &message, sizeof(message.header) + message.header.length);

@@ -14,6 +14,13 @@ uint8_t *watz_door_payload(void);
 watz_code watz_door_call(struct watz_door_header request, size_t reply_max,
                          struct watz_bytes *reply);
 
+/*
+ * Where to put `size` bytes of standard output or error with no request; NULL if they need one.
+ * Linux can change that memory, so never read it. Nothing else may come between these two calls.
+ */
+uint8_t *watz_door_output_begin(uint32_t stream, size_t size);
+void watz_door_output_end(void);
+
 /* Ends the app for good, from anywhere on its stack. `cause` leaves the secure world. */
 _Noreturn void watz_door_exit(watz_code code, uint32_t status, const char *cause);
 

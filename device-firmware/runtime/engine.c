@@ -12,6 +12,7 @@
 
 /* Compiled code keeps no frames there. */
 #define OPERAND_STACK_SIZE 256U
+#define EXPORT_NAME_MAX 255U
 
 static wasm_module_t module;
 static wasm_module_inst_t instance;
@@ -61,11 +62,60 @@ watz_code watz_engine_load(uint8_t *aot, size_t size, struct watz_bytes *code)
     };
 
     if (!wasm_runtime_full_init(&init) || !add_imports(&watz_wasi_imports) ||
-        !add_imports(&watz_path_imports) || !add_imports(&watz_wasi_ra_imports))
+        !add_imports(&watz_path_imports) || !add_imports(&watz_wasi_ra_imports) ||
+        !add_imports(&watz_own_imports))
         return failure();
     module = wasm_runtime_load_ex(aot, (uint32_t)size, &load, NULL, 0);
     *code = watz_wamr_code();
     return module && code->size ? WATZ_OK : failure();
+}
+
+/* Calls an export that takes nothing and gives nothing, or an exit status. False if it has none. */
+static bool call_export(const char *name, uint32_t *status)
+{
+    wasm_function_inst_t function = wasm_runtime_lookup_function(instance, name);
+    wasm_valkind_t result_type = WASM_I32;
+
+    if (!function || wasm_func_get_param_count(function, instance) != 0 ||
+        wasm_func_get_result_count(function, instance) > 1)
+        return false;
+    wasm_func_get_result_types(function, instance, &result_type);
+    if (result_type != WASM_I32)
+        return false;
+
+    wasm_exec_env_t environment = wasm_runtime_get_exec_env_singleton(instance);
+    if (!environment || !wasm_runtime_call_wasm(environment, function, 0, status))
+        watz_door_exit(failure(), 0, "the module could not be called");
+    return true;
+}
+
+/* A reactor has no main function, so the first argument, which is signed, names what to call. */
+static void call_named_export(uint32_t *status)
+{
+    struct watz_list arguments = watz_app()->launch.arguments;
+    char name[EXPORT_NAME_MAX + 1] = "";
+    struct watz_bytes first;
+
+    if (!watz_list_next(&arguments, &first))
+        return;
+    if (first.size <= EXPORT_NAME_MAX)
+        memcpy(name, first.data, first.size);
+    if (!name[0] || strcmp(name, "_initialize") == 0 || !call_export(name, status))
+        watz_engine_exit(WATZ_LOAD_FAILED, 0,
+                         "a reactor's first argument must name an export that has no parameters");
+}
+
+static uint32_t run_command_or_reactor(void)
+{
+    uint32_t status = 0;
+
+    if (call_export("_start", &status))
+        return status;
+    if (!call_export("_initialize", &status))
+        watz_door_exit(WATZ_LOAD_FAILED, 0, "the module exports no `_start` or `_initialize`");
+    if (status == 0)
+        call_named_export(&status);
+    return status;
 }
 
 void watz_engine_run(void)
@@ -78,6 +128,7 @@ void watz_engine_run(void)
 
     watz_streams_start();
     watz_files_start();
+    watz_listeners_start();
 
     instance = wasm_runtime_instantiate_ex(module, &limits, cause, sizeof(cause));
     if (!instance && failure() == WATZ_OUT_OF_MEMORY)
@@ -85,16 +136,7 @@ void watz_engine_run(void)
                        "the module's initial memory is over its manifest's limit, or does not fit");
     if (!instance)
         watz_door_exit(WATZ_LOAD_FAILED, 0, cause);
-
-    wasm_function_inst_t start = wasm_runtime_lookup_function(instance, "_start");
-    if (!start || wasm_func_get_param_count(start, instance) != 0 ||
-        wasm_func_get_result_count(start, instance) != 0)
-        watz_door_exit(WATZ_LOAD_FAILED, 0, "the module exports no `void _start(void)`");
-
-    wasm_exec_env_t environment = wasm_runtime_get_exec_env_singleton(instance);
-    if (!environment || !wasm_runtime_call_wasm(environment, start, 0, NULL))
-        watz_door_exit(failure(), 0, "`_start` could not be called");
-    watz_engine_exit(WATZ_OK, 0, "");
+    watz_engine_exit(WATZ_OK, run_command_or_reactor(), "");
 }
 
 void watz_engine_exit(watz_code code, uint32_t status, const char *cause)

@@ -21,5 +21,6 @@ struct watz_imports {
 
 extern const struct watz_imports watz_wasi_imports;
 extern const struct watz_imports watz_wasi_ra_imports;
+extern const struct watz_imports watz_own_imports;
 
 #endif

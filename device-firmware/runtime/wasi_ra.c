@@ -139,7 +139,7 @@ static watz_code handshake(WATZ_CALLER, uint32_t host_at, uint32_t x_at, uint32_
     if (slot == NO_SLOT)
         return WATZ_TOO_MANY;
 
-    if ((code = watz_channel_open(&contexts[slot], slot, host, &trusted)) != WATZ_OK) {
+    if ((code = watz_channel_open(&contexts[slot], host, &trusted)) != WATZ_OK) {
         watz_channel_close(&contexts[slot]);
         return code;
     }

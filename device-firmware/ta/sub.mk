@@ -14,6 +14,9 @@ srcs-y += $(sort $(wildcard *.[cS] libc/*.[cS]))
 srcs-y += $(filter-out $(FIRMWARE_DIR)/runtime/tests/%, \
 	$(sort $(wildcard $(FIRMWARE_DIR)/runtime/*.c $(FIRMWARE_DIR)/runtime/*/*.c)))
 srcs-y += $(WIRE_WRITER_SOURCES) $(WIRE_RUNTIME_SOURCES)
+# Without the last, the compiler would turn its loops into calls of itself.
+cflags-libc/memory.c-y += -O2 -mgeneral-regs-only -mno-strict-align -fno-stack-protector \
+	-fno-tree-loop-distribute-patterns
 
 WAMR_SOURCES := $(addprefix $(WAMR_DIR)/,$(WAMR_FILES) iwasm/aot/arch/aot_reloc_aarch64.c)
 srcs-y += $(WAMR_SOURCES)

@@ -61,21 +61,35 @@ _WASI_RA = {
     "wasi_ra_net_receive_data": "iii",
     "wasi_ra_net_dispose": "i",
 }
+_WATZ = {
+    "connect": "iiii",
+    "listen": "iii",
+    "secret_close": "i",
+    "secret_open": "iii",
+    "secret_read": "iiii",
+    "stream_open": "iiii",
+}
 FUNCTIONS = {
     (module, name): wasm.Signature(
         tuple("i64" if letter == "I" else "i32" for letter in parameters),
         () if name == "proc_exit" else ("i32",),
     )
-    for module, functions in (("wasi_snapshot_preview1", _WASI), ("env", _WASI_RA))
+    for module, functions in (("wasi_snapshot_preview1", _WASI), ("env", _WASI_RA), ("watz", _WATZ))
     for name, parameters in functions.items()
 }
 _MOST_NAMED = 10
+_THREAD_SPAWN = ("wasi", "thread-spawn")
 
 
 def check_imports(module: bytes) -> None:
     """Refuse a module that a board could not link."""
     faults = []
     for wanted in wasm.imports(module):
+        if (wanted.module, wanted.name) == _THREAD_SPAWN:
+            raise WatzError(
+                "The module needs threads (it imports wasi.thread-spawn), which a board does not "
+                "support. Build it for wasm32-wasip1, without -pthread."
+            )
         name = wasm.quoted_name(wanted.module, wanted.name)
         provided = FUNCTIONS.get((wanted.module, wanted.name))
         if provided is None:
@@ -86,5 +100,5 @@ def check_imports(module: bytes) -> None:
         more = f" and {len(faults) - _MOST_NAMED} more" if len(faults) > _MOST_NAMED else ""
         raise WatzError(
             f"The module imports what a board does not have: {'; '.join(faults[:_MOST_NAMED])}"
-            f"{more}. Use only WASI preview 1 and the functions of wasi_ra.h."
+            f"{more}. Use only WASI preview 1 and the functions of wasi_ra.h and watz.h."
         )

@@ -21,9 +21,10 @@ class MockBoard:
         self.id = keys.device_id(self.key)
         self.tee = folder / "tee"
         self.tee.mkdir()
+        self.tee.chmod(0o777)  # Under root, an app's process becomes another user.
         (self.tee / "identity").write_bytes(self.key + self.fleet.fleet_root_point)
         self.settings = folder / "watz.conf"
-        self.settings.touch()
+        self.settings.write_text(f"state = {folder}/state\n")
         self.processes = []
 
     def start(self, program, *arguments, **options):

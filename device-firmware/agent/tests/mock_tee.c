@@ -35,20 +35,23 @@ static struct {
     uint32_t steps;
 } app;
 
+/* Like /dev/tee0, it is opened while the process still has its privileges. */
+static int folder = -1;
+
 static int open_file(const char *name, const char *suffix, int flags)
 {
     char path[PATH_MAX];
 
-    snprintf(path, sizeof(path), "%s/%s%s", getenv("MOCK_TEE"), name, suffix);
-    return open(path, flags, 0600);
+    snprintf(path, sizeof(path), "%s%s", name, suffix);
+    return openat(folder, path, flags, 0600);
 }
 
 static bool take_stop(void)
 {
     char path[PATH_MAX];
 
-    snprintf(path, sizeof(path), "%s/%s.stop", getenv("MOCK_TEE"), app.name);
-    return unlink(path) == 0;
+    snprintf(path, sizeof(path), "%s.stop", app.name);
+    return unlinkat(folder, path, 0) == 0;
 }
 
 /* -1 if the app has an instance. */
@@ -190,13 +193,17 @@ void TEEC_CloseSession(TEEC_Session *session)
 
 TEEC_Result TEEC_InitializeContext(const char *name, TEEC_Context *context)
 {
+    const char *path = getenv("MOCK_TEE");
+
     (void)name, (void)context;
+    folder = path ? open(path, O_RDONLY | O_DIRECTORY) : -1;
+    context->imp.fd = folder;
     return TEEC_SUCCESS;
 }
 
 void TEEC_FinalizeContext(TEEC_Context *context)
 {
-    (void)context;
+    close(context->imp.fd);
 }
 
 TEEC_Result TEEC_RegisterSharedMemory(TEEC_Context *context, TEEC_SharedMemory *memory)

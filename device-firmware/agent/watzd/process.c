@@ -4,7 +4,9 @@
 #include "agent/watzd/child.h"
 #include "agent/watzd/store.h"
 #include "agent/watzd/timing.h"
+#include "door/clock.h"
 
+#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -42,6 +44,7 @@ static _Noreturn void be_child(const struct settings *settings, const struct pla
         .launch = app->launch,
         .bundle_path = bundle.text,
         .streams = {open("/dev/null", O_RDONLY), CHILD_FIRST_FD + 1, CHILD_FIRST_FD + 2},
+        .output_is_live = true,
         .on_started = tell_accepted,
     };
     struct outcome outcome = run_app(&run);
@@ -100,6 +103,7 @@ bool process_start(struct process *process, const struct settings *settings,
     pid_t pid = -1;
 
     *process = (struct process){.pipes = {-1, -1, -1}, .kill_at = NEVER};
+    process->log_rate.bytes_a_second = settings->log_rate;
     memcpy(process->name, app->desired.name.data, app->desired.name.size);
     if (watz_random(process->run, sizeof(process->run)) == WATZ_OK &&
         open_pipes(process->pipes, theirs))
@@ -142,14 +146,21 @@ static ssize_t read_output(struct process *process, int stream, struct logs *log
     uint8_t text[WATZ_LOG_TEXT_MAX];
     ssize_t got = read(process->pipes[stream], text, sizeof(text));
 
-    if (got > 0) {
+    if (got <= 0)
+        return got;
+
+    const size_t allowed = log_rate_allow(&process->log_rate, (size_t)got, watz_now_ms());
+    if (allowed)
         logs_add(logs, &(struct watz_log){.name = watz_text(process->name),
                                           .run = process->run,
                                           .offset = process->logged,
                                           .stream = (uint32_t)stream,
-                                          .text = {text, (size_t)got}});
-        process->logged += (uint64_t)got;
+                                          .text = {text, allowed}});
+    if (allowed < (size_t)got && !process->has_dropped) {
+        warnx("%s writes faster than log_rate allows; dropping the excess", process->name);
+        process->has_dropped = true;
     }
+    process->logged += (uint64_t)got;
     return got;
 }
 

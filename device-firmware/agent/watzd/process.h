@@ -3,6 +3,7 @@
 #define WATZD_PROCESS_H
 
 #include "agent/run.h"
+#include "agent/watzd/log_rate.h"
 #include "agent/watzd/logs.h"
 #include "agent/watzd/plan.h"
 
@@ -17,6 +18,8 @@ struct process {
     int pipes[PROCESS_PIPES]; /* -1 once closed */
     uint8_t run[WATZ_RUN_ID_SIZE];
     uint64_t logged;
+    struct log_rate log_rate;
+    bool has_dropped;
     bool accepted; /* by the TA */
     bool has_outcome;
     struct outcome outcome;

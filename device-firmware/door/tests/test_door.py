@@ -23,6 +23,8 @@ from watz_sdk.codes import Code
 from watz_sdk.paths import built
 
 WRITE, READ, POST, RECEIVE, CLOSE = range(2, 7)
+CONNECT, LISTEN, OPEN_STREAM, ACCEPT, SEND, SHUT_DOWN, RELEASE, POLL = range(8, 16)
+EPIPE = 0x8000 + 64
 HANDSHAKE, EVIDENCE = range(2)
 HEADER = struct.Struct("=4I")
 PAYLOAD_MAX = 65536 + 1024
@@ -132,7 +134,7 @@ class Door:
     def reply(self):
         type, handle, code, length = HEADER.unpack(self.process.stdout.read(HEADER.size))
         assert (type, handle) == self.request
-        return Code(code), self.process.stdout.read(length)
+        return code, self.process.stdout.read(length)
 
     def ask(self, *request, **more):
         self.send(*request, **more)
@@ -180,7 +182,7 @@ def test_streams_pass_both_ways(open_door):
 def test_write_to_a_closed_stream_fails(open_door):
     door = open_door()
     door.stdout.close()
-    assert door.ask(WRITE, 1, payload=b"x") == (Code.FAILED, b"")
+    assert door.ask(WRITE, 1, payload=b"x") == (EPIPE, b"")
 
 
 @pytest.mark.parametrize(
@@ -191,6 +193,21 @@ def test_write_to_a_closed_stream_fails(open_door):
         ((WRITE, 3, 0, b"x"), Code.BAD_ARGUMENT),
         ((WRITE, 1, 0, b"", PAYLOAD_MAX + 1), Code.TOO_LARGE),
         ((READ, 1, 1), Code.BAD_ARGUMENT),
+        ((READ, 128, 1), Code.BAD_ARGUMENT),
+        ((CONNECT, 2, 0, b"tcp://127.0.0.1:0"), Code.BAD_ARGUMENT),
+        ((CONNECT, 3, 0, b"tcp://127.0.0.1:0"), Code.BAD_ARGUMENT),
+        ((CONNECT, 3, 0, b"tcp://127.0.0.1"), Code.BAD_ARGUMENT),
+        ((CONNECT, 3, 0, b"tcp://[::1]"), Code.BAD_ARGUMENT),
+        ((LISTEN, 3, 0, b"tcp"), Code.BAD_ARGUMENT),
+        ((OPEN_STREAM, 128, 0, b"name"), Code.BAD_ARGUMENT),
+        ((OPEN_STREAM, 3, 0, b"na\0me"), Code.BAD_ARGUMENT),
+        ((OPEN_STREAM, 3, 0, b"n" * 129), Code.BAD_ARGUMENT),
+        ((ACCEPT, 0, 3), Code.BAD_ARGUMENT),
+        ((SEND, 1, 0, b"x"), Code.BAD_ARGUMENT),
+        ((SHUT_DOWN, 3, 1), Code.BAD_ARGUMENT),
+        ((RELEASE, 1), Code.BAD_ARGUMENT),
+        ((POLL, 0, 0, bytes(8)), Code.BAD_ARGUMENT),
+        ((POLL, 0, 0, bytes(8) + b"\1\0\0\0" * 128), Code.BAD_ARGUMENT),
         ((POST, 4, HANDSHAKE, b"\0"), Code.BAD_CONTEXT),
         ((POST, 0, 2, b"\0"), Code.BAD_ARGUMENT),
         ((POST, 0, HANDSHAKE, b"no-nul"), Code.BAD_ARGUMENT),

@@ -5,6 +5,7 @@
 #ifndef WATZ_RUNTIME_WASI_DESCRIPTOR_H
 #define WATZ_RUNTIME_WASI_DESCRIPTOR_H
 
+#include "runtime/clock.h"
 #include "runtime/imports.h"
 #include "runtime/wasi/types.h"
 #include "runtime/wasi/vectors.h"
@@ -88,8 +89,6 @@ bool watz_listing_add(struct watz_listing *listing, uint64_t next, uint64_t inod
 /* Reads the last three arguments of a *_set_times call; EINVAL if its flags conflict. */
 wasi_errno watz_times_read(uint64_t accessed, uint64_t modified, uint32_t flags,
                            struct watz_times *times);
-
-uint64_t watz_wall_clock_ns(void);
 
 /* The file system supplies the following three. */
 

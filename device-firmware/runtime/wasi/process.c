@@ -1,4 +1,4 @@
-/* Arguments, environment, random numbers and exit. */
+/* Arguments, environment, random numbers, signals and exit. */
 #include "runtime/app.h"
 #include "runtime/engine.h"
 #include "runtime/linear_memory.h"
@@ -6,6 +6,20 @@
 
 /* Small enough that a stop does not wait long for the generator. */
 #define RANDOM_STEP 4096U
+#define KILLED_BY_SIGNAL 128U
+
+/* Those of WASI's signals that do not end a process. */
+enum {
+    SIGNAL_NONE = 0,
+    SIGNAL_PIPE = 13,
+    SIGNAL_CHILD = 16,
+    SIGNAL_CONTINUE = 17,
+    SIGNAL_FIRST_STOP = 18,
+    SIGNAL_LAST_STOP = 21,
+    SIGNAL_URGENT = 22,
+    SIGNAL_WINDOW = 27,
+    SIGNAL_COUNT = 31,
+};
 
 /* A list of strings, after an optional first one. */
 struct strings {
@@ -101,4 +115,23 @@ wasi_errno wasi_random_get(WATZ_CALLER, uint32_t buffer_at, uint32_t size)
 void wasi_proc_exit(WATZ_CALLER, uint32_t status)
 {
     watz_engine_exit(WATZ_OK, status, "");
+}
+
+/* An app has no handlers, so a signal has its default effect. */
+wasi_errno wasi_proc_raise(WATZ_CALLER, uint32_t signal)
+{
+    if (signal >= SIGNAL_COUNT)
+        return WASI_EINVAL;
+    if (signal >= SIGNAL_FIRST_STOP && signal <= SIGNAL_LAST_STOP)
+        return WASI_ENOTSUP;
+    if (signal == SIGNAL_NONE || signal == SIGNAL_PIPE || signal == SIGNAL_CHILD ||
+        signal == SIGNAL_CONTINUE || signal == SIGNAL_URGENT || signal == SIGNAL_WINDOW)
+        return WASI_SUCCESS;
+    watz_engine_exit(WATZ_OK, KILLED_BY_SIGNAL + signal, "");
+}
+
+/* The app has no other thread, and Linux preempts it like any process. */
+wasi_errno wasi_sched_yield(WATZ_CALLER)
+{
+    return WASI_SUCCESS;
 }

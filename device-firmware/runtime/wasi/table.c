@@ -1,14 +1,7 @@
-/* Every function of WASI preview 1. Those that need files, sockets or waiting give ENOSYS. */
+/* Every function of WASI preview 1, but for those of watz_path_imports. */
 #include "runtime/wasi/wasi.h"
 
-/* WAMR passes arguments by the signature, so a function may leave out those that it ignores. */
-static wasi_errno not_supported(WATZ_CALLER)
-{
-    return WASI_ENOSYS;
-}
-
 #define CALL(name, signature) WATZ_IMPORT(#name, wasi_##name, signature)
-#define ABSENT(name, signature) WATZ_IMPORT(#name, not_supported, signature)
 
 static NativeSymbol symbols[] = {
     CALL(args_get, "(ii)i"),
@@ -38,15 +31,15 @@ static NativeSymbol symbols[] = {
     CALL(fd_sync, "(i)i"),
     CALL(fd_tell, "(ii)i"),
     CALL(fd_write, "(iiii)i"),
-    ABSENT(poll_oneoff, "(iiii)i"),
+    CALL(poll_oneoff, "(iiii)i"),
     CALL(proc_exit, "(i)"),
-    ABSENT(proc_raise, "(i)i"),
+    CALL(proc_raise, "(i)i"),
     CALL(random_get, "(ii)i"),
-    ABSENT(sched_yield, "()i"),
-    ABSENT(sock_accept, "(iii)i"),
-    ABSENT(sock_recv, "(iiiiii)i"),
-    ABSENT(sock_send, "(iiiii)i"),
-    ABSENT(sock_shutdown, "(ii)i"),
+    CALL(sched_yield, "()i"),
+    CALL(sock_accept, "(iii)i"),
+    CALL(sock_recv, "(iiiiii)i"),
+    CALL(sock_send, "(iiiii)i"),
+    CALL(sock_shutdown, "(ii)i"),
 };
 
 const struct watz_imports watz_wasi_imports = WATZ_IMPORTS("wasi_snapshot_preview1", symbols);

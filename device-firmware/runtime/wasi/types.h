@@ -17,6 +17,13 @@ enum wasi_filetype {
     WASI_FILETYPE_SYMBOLIC_LINK,
 };
 
+enum {
+    WASI_CLOCK_REALTIME,
+    WASI_CLOCK_MONOTONIC,
+    WASI_CLOCK_PROCESS_CPUTIME,
+    WASI_CLOCK_THREAD_CPUTIME,
+};
+
 typedef uint64_t wasi_rights;
 enum {
     WASI_RIGHT_FD_DATASYNC = 1 << 0,

@@ -1,4 +1,4 @@
-/* The WASI preview 1 calls that have a meaning here. Pointers are offsets into linear memory. */
+/* The calls on descriptors, clocks and the process. Pointers are offsets into linear memory. */
 #ifndef WATZ_RUNTIME_WASI_H
 #define WATZ_RUNTIME_WASI_H
 
@@ -11,6 +11,8 @@ wasi_errno wasi_environ_sizes_get(WATZ_CALLER, uint32_t count_at, uint32_t size_
 wasi_errno wasi_environ_get(WATZ_CALLER, uint32_t pointers_at, uint32_t text_at);
 wasi_errno wasi_random_get(WATZ_CALLER, uint32_t buffer_at, uint32_t size);
 _Noreturn void wasi_proc_exit(WATZ_CALLER, uint32_t status);
+wasi_errno wasi_proc_raise(WATZ_CALLER, uint32_t signal);
+wasi_errno wasi_sched_yield(WATZ_CALLER);
 
 /* clocks.c */
 wasi_errno wasi_clock_res_get(WATZ_CALLER, uint32_t clock, uint32_t resolution_at);
@@ -54,5 +56,23 @@ wasi_errno wasi_fd_readdir(WATZ_CALLER, uint32_t fd, uint32_t buffer_at, uint32_
 
 /* streams.c */
 void watz_streams_start(void);
+wasi_errno watz_named_stream_open(WATZ_CALLER, uint32_t name_at, uint32_t name_size, uint32_t flags,
+                                  uint32_t fd_at);
+
+/* sockets.c */
+void watz_listeners_start(void);
+wasi_errno watz_listen(WATZ_CALLER, uint32_t address_at, uint32_t address_size, uint32_t fd_at);
+wasi_errno watz_connect(WATZ_CALLER, uint32_t address_at, uint32_t address_size, uint32_t flags,
+                        uint32_t fd_at);
+wasi_errno wasi_sock_accept(WATZ_CALLER, uint32_t fd, uint32_t flags, uint32_t fd_at);
+wasi_errno wasi_sock_recv(WATZ_CALLER, uint32_t fd, uint32_t list_at, uint32_t count,
+                          uint32_t flags, uint32_t size_at, uint32_t flags_at);
+wasi_errno wasi_sock_send(WATZ_CALLER, uint32_t fd, uint32_t list_at, uint32_t count,
+                          uint32_t flags, uint32_t size_at);
+wasi_errno wasi_sock_shutdown(WATZ_CALLER, uint32_t fd, uint32_t directions);
+
+/* poll.c */
+wasi_errno wasi_poll_oneoff(WATZ_CALLER, uint32_t in_at, uint32_t out_at, uint32_t count,
+                            uint32_t total_at);
 
 #endif

@@ -111,7 +111,7 @@ def _run_on_board(app: _App) -> int:
         documents = sign_launch(fleet.keys, release, device_id, app.arguments, app.environment)
         # Not sys.stdin, whose lock a thread that still reads would hold while Python exits.
         stdin = iter(lambda: os.read(_STANDARD_INPUT, 65536), b"")
-        command = hand_over(board, documents)
+        command = hand_over(board, documents, terminal=sys.stdout.isatty())
         return board.stream(command, stdin, _writer(sys.stdout), _writer(sys.stderr))
 
 

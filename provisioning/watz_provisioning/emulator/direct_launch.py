@@ -15,7 +15,7 @@ from watz_sdk.formats.manifest import Manifest
 
 # Opened and then removed, so that nothing is left however the app ends.
 _RUN_AND_FORGET = """cd "$0" && exec 3<keys 4<launch 5<bundle && cd / && rm -r "$0" &&
-exec watzctl run /proc/self/fd/3 /proc/self/fd/4 /proc/self/fd/5"""
+exec watzctl run "$@" /proc/self/fd/3 /proc/self/fd/4 /proc/self/fd/5"""
 
 
 class Signer(Protocol):
@@ -64,10 +64,13 @@ def sign_launch(
     return Documents(keys.key_list, record.sign(keys.release_key), release.bundle)
 
 
-def hand_over(board: Board, documents: Documents) -> list[str]:
-    """Copy the documents to the board, and return the command that runs them once."""
+def hand_over(board: Board, documents: Documents, *, terminal: bool = False) -> list[str]:
+    """Copy the documents to the board, and return the command that runs them once.
+
+    With `terminal`, the app is told that its output goes to one.
+    """
     folder = f"/tmp/run-{secrets.token_hex(8)}"
     board.put(f"{folder}/keys", documents.key_list)
     board.put(f"{folder}/launch", documents.launch)
     board.put(f"{folder}/bundle", documents.bundle)
-    return ["sh", "-c", _RUN_AND_FORGET, folder]
+    return ["sh", "-c", _RUN_AND_FORGET, folder, *(["--terminal"] if terminal else [])]

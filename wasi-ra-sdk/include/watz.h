@@ -1,0 +1,125 @@
+/*
+ * What WATZ adds to WASI: sockets, named input streams, and secrets by name. Each reaches only
+ * what watz.toml names. The imports are in module `watz`, with i32 arguments and results.
+ *
+ * Sockets and streams pass through Linux, so root on the board can read and forge them. Use TLS or
+ * signatures, with keys that came as a secret.
+ */
+#ifndef WATZ_H
+#define WATZ_H
+
+#include <errno.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "watz_codes.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#ifdef __wasm__
+#define WATZ_IMPORT(name) __attribute__((import_module("watz"), import_name(#name)))
+#else
+#define WATZ_IMPORT(name)
+#endif
+
+/* A secret that is being received. */
+typedef struct {
+    uint32_t handle;
+    uint32_t version;
+    uint64_t size; /* in bytes, as the verifier sealed it */
+} watz_secret;
+
+/* The ABI. The first three return a WASI error number, and the rest a code of watz_codes.h. */
+WATZ_IMPORT(connect)
+int32_t watz_abi_connect(const char *address, uint32_t size, uint32_t flags, int32_t *fd);
+WATZ_IMPORT(listen) int32_t watz_abi_listen(const char *address, uint32_t size, int32_t *fd);
+WATZ_IMPORT(stream_open)
+int32_t watz_abi_stream_open(const char *name, uint32_t size, uint32_t flags, int32_t *fd);
+WATZ_IMPORT(secret_open)
+int32_t watz_abi_secret_open(const char *name, uint32_t size, watz_secret *secret);
+WATZ_IMPORT(secret_read)
+int32_t watz_abi_secret_read(uint32_t handle, void *buffer, uint32_t capacity, uint32_t *size);
+WATZ_IMPORT(secret_close) int32_t watz_abi_secret_close(uint32_t handle);
+
+static inline int watz_descriptor_or_errno(int32_t error, const int32_t *fd)
+{
+    if (error)
+        errno = error;
+    return error ? -1 : *fd;
+}
+
+/*
+ * The next three return a descriptor, or -1 with `errno`: ENOTCAPABLE if watz.toml lacks that very
+ * text, and EMFILE past 125 sockets and streams. `flags` is 0 or O_NONBLOCK. Use the descriptor
+ * with read(), write(), recv(), send(), accept(), shutdown(), poll(), fcntl() and close().
+ */
+
+/*
+ * Connects to one of `connect`, such as "tcp://example.com:443" or "udp://192.0.2.1:514". A name
+ * that is not found is EHOSTUNREACH. With O_NONBLOCK it waits only for the name: poll for writing,
+ * and a failure to connect is then the result of the first read or write.
+ */
+static inline int watz_connect(const char *address, int flags)
+{
+    int32_t fd = -1;
+
+    return watz_descriptor_or_errno(
+        watz_abi_connect(address, (uint32_t)strlen(address), (uint32_t)flags, &fd), &fd);
+}
+
+/*
+ * The socket for one of `listen`. They are open from the start, in order from descriptor 4; one
+ * that was closed is opened again. A UDP one sends to the sender of the last datagram it received.
+ */
+static inline int watz_listen(const char *address)
+{
+    int32_t fd = -1;
+
+    return watz_descriptor_or_errno(watz_abi_listen(address, (uint32_t)strlen(address), &fd), &fd);
+}
+
+/*
+ * Opens one of `streams` for reading; ENODEV if the board does not bind it. A FIFO waits for its
+ * first writer and ends after its last; open it again to wait for the next.
+ */
+static inline int watz_stream_open(const char *name, int flags)
+{
+    int32_t fd = -1;
+
+    return watz_descriptor_or_errno(
+        watz_abi_stream_open(name, (uint32_t)strlen(name), (uint32_t)flags, &fd), &fd);
+}
+
+/*
+ * Attests to the fleet's verifier and asks for one of `secrets`. Returns WATZ_OK, or a refusal
+ * such as WATZ_SECRET_NOT_GRANTED. Open secrets and WASI-RA contexts are limited to 4 together.
+ */
+static inline watz_code watz_secret_open(const char *name, watz_secret *secret)
+{
+    return (watz_code)watz_abi_secret_open(name, (uint32_t)strlen(name), secret);
+}
+
+/*
+ * Reads the next bytes, each of them authenticated. WATZ_OK with a size of 0 means that the whole
+ * secret has come. A stream that is cut or changed gives an error, then and at every later read:
+ * do not act on a secret before its end. A capacity of 64 KiB is the quickest.
+ */
+static inline watz_code watz_secret_read(const watz_secret *secret, void *buffer, uint32_t capacity,
+                                         uint32_t *size)
+{
+    return (watz_code)watz_abi_secret_read(secret->handle, buffer, capacity, size);
+}
+
+/* Forgets the keys and whatever was not read. */
+static inline watz_code watz_secret_close(const watz_secret *secret)
+{
+    return (watz_code)watz_abi_secret_close(secret->handle);
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
