@@ -70,6 +70,10 @@ target_link_libraries(agent PUBLIC teec)
 add_executable(watzctl agent/watzctl.c)
 target_link_libraries(watzctl PRIVATE agent)
 
+add_executable(hostile-watzctl EXCLUDE_FROM_ALL agent/tests/hostile_agent.c agent/watzctl.c)
+target_link_options(hostile-watzctl PRIVATE LINKER:--wrap=watz_door_serve)
+target_link_libraries(hostile-watzctl PRIVATE agent)
+
 file(GLOB watzd_sources CONFIGURE_DEPENDS agent/watzd/*.c)
 add_executable(watzd ${watzd_sources})
 target_link_libraries(watzd PRIVATE agent mbedx509 mosquitto)

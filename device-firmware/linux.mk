@@ -9,7 +9,8 @@ GUEST_CC := aarch64-linux-gnu-gcc --sysroot=$(SYSROOT) \
 
 AGENT_PROGRAMS := $(BUILD)/linux/bin/watzd $(BUILD)/linux/bin/watzctl $(BUILD)/linux/bin/watz-devd
 LINUX_TEST_PROGRAMS := $(addprefix $(BUILD)/linux-tests/bin/, \
-	wire-runner door-runner reconcile-test watz-devd watzctl)
+	wire-runner door-runner reconcile-test watz-devd watzctl hostile-watzctl)
+HOSTILE_AGENT := $(BUILD)/linux/bin/hostile-watzctl
 HOST_PORT := $(BUILD)/host/bin/watzctl
 MOCK_TEE := $(BUILD)/mock-tee/libteec.so.2
 MOCK_TEE_FLAGS := -std=c11 -D_GNU_SOURCE -Wall -Wextra -Idevice-firmware -Iwasi-ra-sdk/include
@@ -25,7 +26,7 @@ LINUX_CMAKE := cmake -G Ninja -S device-firmware -DTINYCBOR_DIR=$(SRC)/tinycbor
 HOST_CMAKE := $(LINUX_CMAKE) -DWATZ_HOST=ON -DMBEDTLS_DIR=$(SRC)/mbedtls -DWAMR_DIR=$(SRC)/wamr
 
 PRODUCTS += $(AGENT_PROGRAMS) $(HOST_PORT)
-TEST_PRODUCTS += $(LINUX_TEST_PROGRAMS) $(MOCK_TEE)
+TEST_PRODUCTS += $(LINUX_TEST_PROGRAMS) $(MOCK_TEE) $(HOSTILE_AGENT)
 TIDY_TARGETS += tidy-linux tidy-host
 
 # libc's linker scripts name /lib, which no package provides.
@@ -43,6 +44,9 @@ $(BUILD)/linux/build.ninja: device-firmware/guest-toolchain.cmake \
 $(AGENT_PROGRAMS) &: $(filter-out $(LINUX_TEST_FILES),$(LINUX_FILES)) $(SRC)/tinycbor.stamp \
 		$(BUILD)/linux/build.ninja
 	$(call logged,agent,ninja -C $(BUILD)/linux && touch -c $(AGENT_PROGRAMS))
+
+$(HOSTILE_AGENT): device-firmware/agent/tests/hostile_agent.c $(AGENT_PROGRAMS)
+	$(call logged,hostile-agent,ninja -C $(BUILD)/linux hostile-watzctl && touch -c $@)
 
 $(BUILD)/host/build.ninja: device-firmware/linux.mk | $(HOST_SOURCES)
 	$(call logged,host-port-settings,$(HOST_CMAKE) -B $(@D) -DCMAKE_C_FLAGS='-O2 -g' && touch $@)
