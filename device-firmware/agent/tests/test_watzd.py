@@ -324,8 +324,23 @@ def test_no_false_or_old_desired_state_is_taken(fleet):
     assert {state.desired_sequence for state in fleet.received["state"]} == {0, 5, 7}
 
 
+def test_output_over_the_log_rate_is_dropped(fleet):
+    with fleet.board.settings.open("a") as settings:
+        settings.write("log_rate = 100\n")
+    fleet.bring_online()
+    fleet.desire(1, fleet.app("app flood 80"))
+    fleet.wait_for((fleet.board.tee / "app.spinning").exists)
+    fleet.wait_for(lambda: sum(len(log.data) for log in fleet.received["log"]) >= 1600)
+    assert "app writes faster than log_rate allows" in fleet.agent_log()
+    fleet.stop_agent()
+    # The burst, and ten minutes at that rate, are far from the 5 MiB that it wrote.
+    assert sum(len(log.data) for log in fleet.received["log"]) < 1600 + 600 * 100
+
+
 def test_apps_start_with_no_network_and_their_newest_output_follows(fleet):
     fleet.bring_online()
+    with fleet.board.settings.open("a") as settings:
+        settings.write("log_rate = 10000000\n")
     blocks, script = 80, "app flood 80"
     app = fleet.app(script)
     fleet.desire(1, app)
