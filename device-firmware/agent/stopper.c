@@ -1,6 +1,6 @@
 #include "agent/stopper.h"
 
-#include "agent/tee.h"
+#include "agent/confine.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -33,22 +33,24 @@ static void *watch(void *context)
     struct stopper *stopper = context;
     struct pollfd fds[] = {{.fd = stopper->done_fd, .events = POLLIN},
                            {.fd = stopper->signal_fd, .events = POLLIN}};
-    bool found;
 
     while (poll(fds, 2, -1) <= 0)
         continue;
+    if (stopper->cpu_limit >= 0)
+        confine_lift_cpu_limit(stopper->cpu_limit);
     /* A stop can miss an app that is just passing through the door, so it is repeated. */
     while (!fds[0].revents) {
         stopper->signalled = true;
-        tee_stop_app(stopper->app, &found);
+        tee_interrupt(stopper->tee);
         poll(fds, 1, REPEAT_MS);
     }
     return NULL;
 }
 
-bool stopper_watch(struct stopper *stopper, struct watz_bytes app)
+bool stopper_watch(struct stopper *stopper, struct tee *tee, int cpu_limit)
 {
-    stopper->app = app;
+    stopper->tee = tee;
+    stopper->cpu_limit = cpu_limit;
 
     int error = pthread_create(&stopper->thread, NULL, watch, stopper);
     errno = error;

@@ -1,5 +1,6 @@
 #include "runtime/app.h"
 
+#include "runtime/clock.h"
 #include "runtime/engine.h"
 #include "runtime/linear_memory.h"
 #include "runtime/port.h"
@@ -24,6 +25,17 @@ static watz_code keep(struct watz_bytes *bytes, size_t limit)
         memcpy(copy, bytes->data, bytes->size);
     bytes->data = copy;
     return WATZ_OK;
+}
+
+static watz_code keep_lists(struct watz_manifest *manifest)
+{
+    struct watz_list *const lists[] = {&manifest->secrets, &manifest->verifiers, &manifest->connect,
+                                       &manifest->listen, &manifest->streams};
+    watz_code code = WATZ_OK;
+
+    for (size_t i = 0; i < sizeof(lists) / sizeof(lists[0]) && code == WATZ_OK; i++)
+        code = keep(&lists[i]->encoded, SIZE_MAX);
+    return code;
 }
 
 static watz_code verify_launch(const struct watz_start *start,
@@ -66,8 +78,7 @@ static watz_code load_and_seal(uint8_t *file, size_t size,
 
     const struct watz_identity identity = identity_of(&bundle);
     app.manifest = bundle.manifest;
-    if ((code = keep(&app.manifest.secrets.encoded, SIZE_MAX)) != WATZ_OK ||
-        (code = keep(&app.manifest.verifiers.encoded, SIZE_MAX)) != WATZ_OK)
+    if ((code = keep_lists(&app.manifest)) != WATZ_OK)
         return code;
     if (!watz_memory_reserve(app.manifest.memory))
         return WATZ_OUT_OF_MEMORY;
@@ -108,7 +119,7 @@ watz_code watz_app_start(const struct watz_start *start)
     if (attempted)
         return WATZ_ALREADY_SEALED;
     attempted = true;
-    app.wall_clock_offset = start->wall_clock_ns - watz_port_monotonic_ns();
+    watz_wall_clock_set(start->wall_clock_ns);
 
     if ((code = watz_port_keys(attestation_key, fleet_root)) != WATZ_OK ||
         (code = watz_device_id(attestation_key, device_id)) != WATZ_OK ||

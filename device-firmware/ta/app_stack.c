@@ -1,9 +1,8 @@
 /* The app's own stack: the seal that binds it, switching to it, and being diverted on it. */
 #include "runtime/door.h"
+#include "runtime/engine.h"
 #include "runtime/port.h"
 #include "ta/pta_client.h"
-
-#define STACK_SIZE (512UL * 1024)
 
 /* What a call must preserve, in the order of switch_stack.S. */
 struct saved_registers {
@@ -25,14 +24,14 @@ void watz_on_diverted(uint64_t event)
 {
     /* Compiled code checks its stack and its calls, so only a memory access is left to fault. */
     if (event == WATZ_PTA_DIVERTED_BY_FAULT)
-        watz_door_exit(WATZ_TRAPPED, 0, "out of bounds memory access");
+        watz_engine_exit(WATZ_TRAPPED, 0, "out of bounds memory access");
     watz_door_exit(WATZ_STOPPED, 0, "");
 }
 
 watz_code watz_port_seal(const struct watz_identity *identity, struct watz_bytes code,
                          void (*app_main)(void))
 {
-    uint8_t *stack = watz_port_map(STACK_SIZE);
+    uint8_t *stack = watz_port_map(WATZ_APP_STACK_SIZE);
     struct watz_pta_seal seal = {
         .identity = *identity,
         .code = (uintptr_t)code.data,
@@ -43,7 +42,7 @@ watz_code watz_port_seal(const struct watz_identity *identity, struct watz_bytes
 
     if (!stack)
         return WATZ_OUT_OF_MEMORY;
-    watz_app_stack_end = stack + STACK_SIZE;
+    watz_app_stack_end = stack + WATZ_APP_STACK_SIZE;
     app = (struct saved_registers){.resume_at = app_main, .stack_pointer = watz_app_stack_end};
 
     switch (watz_pta_seal(&seal)) {
@@ -72,5 +71,5 @@ void watz_port_leave_app(void)
 
 uint8_t *watz_port_stack_start(void)
 {
-    return watz_app_stack_end - STACK_SIZE;
+    return watz_app_stack_end - WATZ_APP_STACK_SIZE;
 }

@@ -1,147 +1,71 @@
-/* Standard input, output and error, which are the only descriptors. */
-#include "runtime/door.h"
+/* Standard input, output and error, and the manifest's named streams. */
+#include "runtime/app.h"
 #include "runtime/linear_memory.h"
+#include "runtime/wasi/handles.h"
 #include "runtime/wasi/wasi.h"
 
-#define STREAM_COUNT 3U
-#define STANDARD_INPUT 0U
-#define VECTOR_SIZE 8U
-#define VECTORS_MAX 1024U
-#define TRANSFER_MAX 65536U
-
-#define STATUS_SIZE 24U
-#define STATUS_RIGHTS_AT 8U
-#define CHARACTER_DEVICE 2U
-#define RIGHT_READ (1U << 1)
-#define RIGHT_WRITE (1U << 6)
-
-enum direction {
-    ONLY_COUNT,
-    FROM_APP,
-    TO_APP
-};
-
-static bool closed[STREAM_COUNT];
-
-static bool is_open(uint32_t fd)
+/* Output always waits for room, whatever the descriptor's flags say. */
+static wasi_errno write_output(struct watz_descriptor *self, struct watz_vectors *from,
+                               size_t *done)
 {
-    return fd < STREAM_COUNT && !closed[fd];
-}
+    const uint32_t stream = (uint32_t)self->handle;
+    uint8_t *record = from->size ? watz_door_output_begin(stream, from->size) : NULL;
 
-/* Moves up to `*size` bytes between the app's vectors and the door; `*size` becomes the count. */
-static wasi_errno transfer(enum direction direction, uint32_t vectors_at, uint32_t count,
-                           uint32_t *size)
-{
-    const uint8_t *vectors = watz_app_bytes(vectors_at, (uint64_t)count * VECTOR_SIZE);
-    uint8_t *payload = watz_door_payload();
-    uint32_t done = 0;
-
-    if (count > VECTORS_MAX)
-        return WASI_EINVAL;
-    if (!vectors)
-        return WASI_EFAULT;
-    for (size_t i = 0; i < count; i++) {
-        const uint8_t *vector = vectors + i * VECTOR_SIZE;
-        const uint32_t length = watz_load32(vector + sizeof(uint32_t));
-        const uint32_t step = length < *size - done ? length : *size - done;
-        uint8_t *buffer = watz_app_bytes(watz_load32(vector), length);
-
-        if (!buffer)
-            return WASI_EFAULT;
-        if (direction == FROM_APP)
-            memcpy(payload + done, buffer, step);
-        else if (direction == TO_APP)
-            memcpy(buffer, payload + done, step);
-        done += step;
+    if (record) {
+        *done = watz_vectors_gather(from, record, from->size);
+        watz_door_output_end();
     }
-    *size = done;
+    while (from->size) {
+        const size_t size = watz_vectors_gather(from, watz_door_payload(), WATZ_TRANSFER_MAX);
+        const struct watz_door_header request = {WATZ_DOOR_WRITE, stream, 0, (uint32_t)size};
+        const wasi_errno error = watz_handle_call(request, 0, NULL);
+
+        if (error)
+            return *done ? WASI_SUCCESS : error;
+        *done += size;
+    }
     return WASI_SUCCESS;
 }
 
-static wasi_errno read_input(uint32_t vectors_at, uint32_t count, uint32_t *size)
+void watz_streams_start(void)
 {
-    const wasi_errno error = transfer(ONLY_COUNT, vectors_at, count, size);
-    const struct watz_door_header request = {WATZ_DOOR_READ, STANDARD_INPUT, *size, 0};
+    static const struct watz_operations operations = {.read = watz_handle_read,
+                                                      .write = write_output};
     struct watz_bytes reply;
 
-    if (error != WASI_SUCCESS || *size == 0)
-        return error;
-    if (watz_door_call(request, *size, &reply) != WATZ_OK)
-        return WASI_EIO;
-    *size = (uint32_t)reply.size;
-    return transfer(TO_APP, vectors_at, count, size);
+    watz_door_call((struct watz_door_header){.type = WATZ_DOOR_TERMINALS}, 1, &reply);
+
+    const unsigned terminals = reply.size ? reply.data[0] : 0;
+    for (uint32_t handle = 0, fd; handle < WATZ_DOOR_STANDARD_STREAMS; handle++) {
+        /* WASI has no type for a pipe, and its isatty() is a character device that cannot seek. */
+        const struct watz_descriptor stream = {
+            .operations = &operations,
+            .handle = handle,
+            .rights = WATZ_HANDLE_RIGHTS | (handle ? WASI_RIGHT_FD_WRITE : WASI_RIGHT_FD_READ),
+            .filetype =
+                terminals >> handle & 1 ? WASI_FILETYPE_CHARACTER_DEVICE : WASI_FILETYPE_UNKNOWN,
+        };
+
+        watz_descriptor_add(&stream, &fd);
+    }
 }
 
-static wasi_errno write_output(uint32_t fd, uint32_t vectors_at, uint32_t count, uint32_t *size)
+wasi_errno watz_named_stream_open(WATZ_CALLER, uint32_t name_at, uint32_t name_size, uint32_t flags,
+                                  uint32_t fd_at)
 {
-    const wasi_errno error = transfer(FROM_APP, vectors_at, count, size);
-    const struct watz_door_header request = {WATZ_DOOR_WRITE, fd, 0, *size};
+    static const struct watz_operations operations = {.read = watz_handle_read,
+                                                      .close = watz_handle_close};
+    const struct watz_bytes name = {watz_app_bytes(name_at, name_size), name_size};
+    uint8_t *fd_out = watz_app_bytes(fd_at, sizeof(uint32_t));
+    struct watz_descriptor stream = {.operations = &operations,
+                                     .rights = WATZ_HANDLE_RIGHTS | WASI_RIGHT_FD_READ,
+                                     .flags = (uint16_t)flags};
 
-    if (error != WASI_SUCCESS || *size == 0)
-        return error;
-    return watz_door_call(request, 0, NULL) == WATZ_OK ? WASI_SUCCESS : WASI_EIO;
-}
-
-static wasi_errno read_or_write(enum direction direction, uint32_t fd, uint32_t vectors_at,
-                                uint32_t count, uint32_t done_at)
-{
-    uint8_t *done = watz_app_bytes(done_at, sizeof(uint32_t));
-    uint32_t size = TRANSFER_MAX;
-
-    if (!is_open(fd) || (fd == STANDARD_INPUT) != (direction == TO_APP))
-        return WASI_EBADF;
-    if (!done)
+    if (!name.data || !fd_out)
         return WASI_EFAULT;
-
-    const wasi_errno error = direction == TO_APP ? read_input(vectors_at, count, &size)
-                                                 : write_output(fd, vectors_at, count, &size);
-    if (error == WASI_SUCCESS)
-        watz_store32(done, size);
-    return error;
-}
-
-wasi_errno wasi_fd_read(WATZ_CALLER, uint32_t fd, uint32_t vectors_at, uint32_t count,
-                        uint32_t done_at)
-{
-    return read_or_write(TO_APP, fd, vectors_at, count, done_at);
-}
-
-wasi_errno wasi_fd_write(WATZ_CALLER, uint32_t fd, uint32_t vectors_at, uint32_t count,
-                         uint32_t done_at)
-{
-    return read_or_write(FROM_APP, fd, vectors_at, count, done_at);
-}
-
-wasi_errno wasi_fd_close(WATZ_CALLER, uint32_t fd)
-{
-    if (!is_open(fd))
-        return WASI_EBADF;
-    closed[fd] = true;
-    return WASI_SUCCESS;
-}
-
-/* As a character device, output is flushed by the line, and so reaches the logs before a trap. */
-wasi_errno wasi_fd_fdstat_get(WATZ_CALLER, uint32_t fd, uint32_t status_at)
-{
-    uint8_t *status = watz_app_bytes(status_at, STATUS_SIZE);
-
-    if (!is_open(fd))
-        return WASI_EBADF;
-    if (!status)
-        return WASI_EFAULT;
-    memset(status, 0, STATUS_SIZE);
-    status[0] = CHARACTER_DEVICE;
-    watz_store64(status + STATUS_RIGHTS_AT, fd == STANDARD_INPUT ? RIGHT_READ : RIGHT_WRITE);
-    return WASI_SUCCESS;
-}
-
-wasi_errno wasi_fd_seek(WATZ_CALLER, uint32_t fd)
-{
-    return is_open(fd) ? WASI_ESPIPE : WASI_EBADF;
-}
-
-/* A C library looks for pre-opened folders until it gets EBADF, and exits on any other error. */
-wasi_errno wasi_fd_prestat_get(WATZ_CALLER)
-{
-    return WASI_EBADF;
+    if (flags & ~(uint32_t)WASI_FDFLAG_NONBLOCK)
+        return WASI_EINVAL;
+    if (!watz_list_contains(watz_app()->manifest.streams, name))
+        return WASI_ENOTCAPABLE;
+    return watz_handle_open(WATZ_DOOR_OPEN_STREAM, name, &stream, fd_out);
 }
