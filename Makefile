@@ -28,6 +28,7 @@ $(SRC)/%.stamp: sources.lock $$(wildcard device-firmware/patches/$$*/*.patch) | 
 include wasi-ra-sdk/sdk.mk
 include device-firmware/linux.mk
 include device-firmware/boards/qemu/board.mk
+include cloud-verifier/verifier.mk
 include bench/bench.mk
 include tests/tests.mk
 

@@ -3,13 +3,22 @@ import io
 import pytest
 
 from watz_provisioning.services import Services
+from watz_sdk.cli.main import main
 
-from .fleet import Fleet, module, unique
+from .fleet import NO_RATE_LIMITS, Fleet, module, unique
+from .oidc_provider import Provider
 
 
 @pytest.fixture(scope="session")
-def production_services(tmp_path_factory):
-    services = Services(tmp_path_factory.mktemp("production"), development=False)
+def provider(tmp_path_factory):
+    with Provider(tmp_path_factory.mktemp("provider")) as provider:
+        yield provider
+
+
+@pytest.fixture(scope="session")
+def production_services(tmp_path_factory, provider):
+    home = tmp_path_factory.mktemp("production")
+    services = Services(home, development=False, variables=NO_RATE_LIMITS | provider.variables)
     services.start()
     yield services
     services.stop()
@@ -26,7 +35,7 @@ def fleet(production_services, tmp_path):
 @pytest.fixture
 def private_fleet(tmp_path):
     """In development mode, for a test that stops servers or pushes to all."""
-    services = Services(tmp_path / "home")
+    services = Services(tmp_path / "home", variables=NO_RATE_LIMITS)
     services.start()
     try:
         fleet = Fleet(services, tmp_path)
@@ -34,6 +43,22 @@ def private_fleet(tmp_path):
         fleet.close()
     finally:
         services.stop()
+
+
+@pytest.fixture
+def watz(fleet, monkeypatch, capsys):
+    monkeypatch.setenv("WATZ_URL", fleet.services.url)
+    monkeypatch.setenv("WATZ_TOKEN", fleet.services.token)
+    monkeypatch.setenv("WATZ_CA", str(fleet.services.authority_file))
+
+    def run(*words, status=0, stdin=""):
+        monkeypatch.setattr("sys.stdin", io.StringIO(stdin))
+        found = main([str(word) for word in words])
+        captured = capsys.readouterr()
+        assert found == status, captured.err
+        return captured.err if status else captured.out
+
+    return run
 
 
 @pytest.fixture

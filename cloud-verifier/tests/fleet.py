@@ -1,16 +1,39 @@
 """A running verifier, with the steps that its tests share."""
 
 import asyncio
+import contextlib
 import os
+import socket
+import ssl
 import time
 
 import asyncpg
+import httpx
+import pytest
 
+from watz_provisioning.processes import Daemon
+from watz_sdk.client import Client
 from watz_sdk.formats import mqtt
+from watz_sdk.formats.refusal import Refusal
 from watz_sdk.project import AppSettings, settings_section
 from watz_sdk.wasm import HEADER
 
 from .simulated_board import FIRMWARE, PATIENCE, SimulatedBoard
+
+NO_RATE_LIMITS = {
+    f"WATZ_RATE_{kind}": "100000" for kind in ("PER_ADDRESS", "PER_CALLER", "OF_STRANGERS")
+}
+
+
+def refusal_of(action, *arguments, **options):
+    with pytest.raises(Refusal) as refusal:
+        action(*arguments, **options)
+    return refusal.value.code
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 def unique(prefix):
@@ -49,21 +72,53 @@ class Fleet:
         self.services = services
         self.client = services.client()
         self._folder = folder
-        self._boards = []
+        self._stack = contextlib.ExitStack()
         self.accept(FIRMWARE)
 
     def close(self):
-        for board in self._boards:
-            board.close()
+        self._stack.close()
         self.client.close()
+
+    def token(self, role, *apps):
+        body = {"name": role, "role": role, "apps": apps}
+        return self.client.call("POST", "/v1/tokens", body)["token"]
+
+    def client_with(self, token, url=None):
+        client = Client(url or self.services.url, token, self.services.authority_file)
+        return self._stack.enter_context(client)
+
+    def acting_as(self, role, *apps):
+        return self.client_with(self.token(role, *apps))
+
+    def http(self, token=None, url=None):
+        client = httpx.Client(
+            base_url=url or self.services.url,
+            verify=ssl.create_default_context(cafile=self.services.authority_file),
+            headers={"Authorization": f"Bearer {token}"} if token else {},
+            trust_env=False,
+            timeout=60,
+        )
+        self._stack.callback(client.close)
+        return client
+
+    def replica(self, **variables):
+        """Start another verifier on the same servers. Return it and its URL."""
+        replica, port = Daemon(unique("replica"), self._folder), free_port()
+        self._stack.callback(replica.stop)
+        self.services.start_replica(replica, port, variables)
+        return replica, f"https://127.0.0.1:{port}"
+
+    def status(self, board):
+        return self.client.device(board.id)["status"]
 
     def accept(self, firmware):
         hashes = firmware.optee_hash.hex(), firmware.ta_hash.hex()
         self.client.accept_firmware(firmware.board, firmware.version, *hashes)
 
     def stranger(self):
-        self._boards.append(SimulatedBoard(self.services, self._folder))
-        return self._boards[-1]
+        board = SimulatedBoard(self.services, self._folder)
+        self._stack.callback(board.close)
+        return board
 
     def board(self, **labels):
         board = self.stranger()
@@ -76,11 +131,13 @@ class Fleet:
     def settle(self, board):
         """Return once all that the board has sent was handled, and any answer has reached it.
 
-        The gateway and the broker both keep order, so a later round trip proves that.
+        The broker keeps order, so once a later message is handled, the rest have reached the inbox.
         """
         witness = self.board().connect()
         witness.send("state", mqtt.State(7))
         eventually(lambda: self.client.device(witness.id)["reported_sequence"] == 7)
+        http = self.http(self.services.token)
+        eventually(lambda: "\nwatz_board_messages_waiting_bytes 0.0" in http.get("/metrics").text)
         board.subscribe(f"watz/{board.id}/down/#")
 
     def sql(self, query, *arguments):

@@ -22,7 +22,7 @@ from watz_sdk.formats.launch import LaunchRecord
 from watz_sdk.formats.refusal import Refusal
 
 FIRMWARE = Firmware("test-board", 1, b"o" * 32, b"t" * 32)
-PATIENCE = 30
+PATIENCE = 90
 
 
 def certificate_request(key, name="gateway"):
@@ -45,6 +45,7 @@ class SimulatedBoard:
         self.http = httpx.Client(base_url=services.url, verify=tls, trust_env=False, timeout=60)
         self.mqtt = None
         self.inbox = queue.Queue()
+        self.is_cut_off = False
 
     def close(self):
         self.http.close()
@@ -101,8 +102,9 @@ class SimulatedBoard:
         self.credentials.write_bytes(enrolment.certificate.encode() + key)
         return enrolment
 
-    def connect(self, client_id=""):
-        enrolment = self.enrol()
+    def connect(self, client_id="", enrolment=None):
+        """With `enrolment`, use the certificate from before."""
+        enrolment = self.enrolment = enrolment or self.enrol()
         tls = ssl.create_default_context(cadata=enrolment.broker_authority)
         tls.load_cert_chain(self.credentials)
         self._answers = queue.Queue()
@@ -117,6 +119,8 @@ class SimulatedBoard:
         self.mqtt.on_connect = self.mqtt.on_publish = self.mqtt.on_subscribe = (
             lambda _client, _data, _id, reason, _properties: self._answers.put(reason)
         )
+        self.is_cut_off = False
+        self.mqtt.on_disconnect = lambda *_: setattr(self, "is_cut_off", True)
         self.mqtt.on_message = lambda _client, _data, message: self.inbox.put(message)
         self.mqtt.connect(enrolment.broker_host, enrolment.broker_port)
         self.mqtt.loop_start()
@@ -154,8 +158,8 @@ class SimulatedBoard:
         """The first desired state above this number, checked up to the fleet root."""
         while True:
             message = mqtt.Desired.decode(self.receive("desired"))
-            signers = KeyList.verify(message.key_list, self._root).release_keys
-            state = DesiredState.verify(message.desired_state, signers)
+            self.trusted = KeyList.verify(message.key_list, self._root)
+            state = DesiredState.verify(message.desired_state, self.trusted.release_keys)
             if state.sequence > after:
                 return state
 

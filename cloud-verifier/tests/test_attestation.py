@@ -6,21 +6,16 @@ from dataclasses import replace
 import pytest
 
 from watz_sdk.codes import Code
+from watz_sdk.errors import WatzError
 from watz_sdk.formats import cbor
 from watz_sdk.formats.channel import Msg2
 from watz_sdk.formats.evidence import Kind
 from watz_sdk.formats.manifest import Manifest
 from watz_sdk.formats.refusal import Refusal
-from watz_verifier.devices.store import MOST_PENDING
+from watz_verifier.devices.reports import MOST_PENDING
 
-from .fleet import module, unique
+from .fleet import module, refusal_of, unique
 from .simulated_board import FIRMWARE
-
-
-def refusal_of(action, *arguments, **options):
-    with pytest.raises(Refusal) as refusal:
-        action(*arguments, **options)
-    return refusal.value.code
 
 
 def test_endorsed_board_gets_the_secret_and_the_log_says_so(fleet, board, app):
@@ -76,7 +71,9 @@ def test_unknown_board_is_refused_and_pending_until_endorsed(fleet, board):
     assert refusal_of(stranger.enrol) == Code.DEVICE_NOT_ENDORSED
     listed = fleet.client.device(stranger.id)
     assert (listed["status"], listed["public_key"]) == ("pending", stranger.point.hex())
-    fleet.client.endorse(stranger.id[:10])
+    with pytest.raises(WatzError, match="16 or more digits"):
+        fleet.client.endorse(stranger.id[:15])
+    fleet.client.endorse(stranger.id[:16].upper())
     assert stranger.attest() == (1, b"model")
 
 
@@ -196,14 +193,14 @@ def test_unknown_or_expired_session_is_refused(fleet, board):
     channel = board.handshake()
     unknown = Msg2(os.urandom(16), bytes(32)).encode()
     assert refusal_of(board.finish, channel, unknown) == Code.UNKNOWN_SESSION
-    age = "UPDATE sessions SET expires_at = expires_at - interval '120 s' WHERE id = $1"
+    age = "UPDATE tickets SET expires_at = expires_at - interval '120 s' WHERE id = $1"
     fleet.sql(age, channel.session)
     assert refusal_of(board.finish, channel, board.msg2(channel)) == Code.UNKNOWN_SESSION
 
 
 def test_session_keys_are_encrypted_at_rest(fleet, board):
     channel = board.handshake()
-    ((stored,),) = fleet.sql("SELECT sealed FROM sessions WHERE id = $1", channel.session)
+    ((stored,),) = fleet.sql("SELECT sealed FROM tickets WHERE id = $1", channel.session)
     assert channel.up not in stored and channel.down not in stored
 
 

@@ -38,7 +38,7 @@ def test_board_cannot_take_over_anothers_session(fleet):
         thief = fleet.board().connect(client_id)
         assert not thief.publish(f"watz/{board.id}/down/desired", b"")
     assert fleet.desired(board).device_id == board.id
-    assert "already connected" not in fleet.services.broker.daemon.log_file.read_text()
+    assert not board.is_cut_off
 
 
 @pytest.mark.parametrize("certificate", ["none", "another fleet's", "the server's"])

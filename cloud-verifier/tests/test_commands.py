@@ -1,6 +1,5 @@
 """The operator's commands, against the real verifier."""
 
-import argparse
 import json
 import os
 import subprocess
@@ -11,30 +10,13 @@ from pathlib import Path
 
 import pytest
 
-from watz_sdk.cli import release
-from watz_sdk.cli.main import main
 from watz_sdk.codes import Code
-from watz_sdk.errors import WatzError
 from watz_sdk.formats.refusal import Refusal
 
 from .fleet import eventually, module, unique
 from .simulated_board import FIRMWARE
 
 HOSTILE = "\x1b]0;title\x07\x1b[2J\x9b\r\u202e"
-
-
-@pytest.fixture
-def watz(fleet, monkeypatch, capsys):
-    monkeypatch.setenv("WATZ_URL", fleet.services.url)
-    monkeypatch.setenv("WATZ_TOKEN", fleet.services.token)
-    monkeypatch.setenv("WATZ_CA", str(fleet.services.authority_file))
-
-    def run(*words, status=0):
-        assert main([str(word) for word in words]) == status
-        captured = capsys.readouterr()
-        return captured.err if status else captured.out
-
-    return run
 
 
 @pytest.fixture
@@ -75,14 +57,10 @@ def test_secret_commands(watz, board, app, tmp_path):
     assert "No such file" in watz("secret", "set", app, "default", tmp_path / "none", status=1)
 
 
-def test_release_commands(fleet, watz, board, app, capsys):
-    parser = argparse.ArgumentParser()
-    release.configure(parser)
-    with pytest.raises(WatzError, match="0 releases match"):
-        release.run(parser.parse_args(["retire", app, "zz"]))
-    release.run(parser.parse_args(["list", app]))
-    assert board.identity.wasm_hash.hex() in capsys.readouterr().out
-    release.run(parser.parse_args(["retire", app, board.identity.release.hex()[:8]]))
+def test_release_commands(fleet, watz, board, app):
+    assert "0 releases match" in watz("release", "retire", app, "zz", status=1)
+    assert board.identity.wasm_hash.hex() in watz("release", "list", app)
+    watz("release", "retire", app, board.identity.release.hex()[:8])
     assert fleet.client.releases(app)[0]["retired_at"]
 
 

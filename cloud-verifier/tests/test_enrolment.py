@@ -43,7 +43,7 @@ def test_unknown_or_expired_challenge_is_refused(fleet):
     board = fleet.board()
     request = board.enrolment_request()
     assert refusal_of(board, replace(request, nonce=bytes(32))) == Code.UNKNOWN_SESSION
-    age = "UPDATE challenges SET expires_at = expires_at - interval '120 s' WHERE nonce = $1"
+    age = "UPDATE tickets SET expires_at = expires_at - interval '120 s' WHERE id = $1"
     fleet.sql(age, request.nonce)
     assert refusal_of(board, request) == Code.UNKNOWN_SESSION
 

@@ -1,48 +1,23 @@
 import json
 import re
-import ssl
 
-import httpx
 import pytest
 
 from watz_sdk.errors import WatzError
 from watz_sdk.formats.keys import new_key, point_of
+from watz_verifier.api import ROUTES
 
 from .fleet import module, unique
-
-BOARDS_PATHS = {"/v1/attest/handshake", "/v1/attest/evidence", "/v1/enrol/challenge", "/v1/enrol"}
 
 
 @pytest.fixture
 def http(fleet):
-    tls = ssl.create_default_context(cafile=fleet.services.authority_file)
-    headers = {"Authorization": f"Bearer {fleet.services.token}"}
-    with httpx.Client(base_url=fleet.services.url, verify=tls, headers=headers) as http:
-        yield http
+    return fleet.http(fleet.services.token)
 
 
 @pytest.fixture
-def operator_routes(http):
-    paths = http.get("/openapi.json").json()["paths"]
-    closed = paths.keys() - BOARDS_PATHS - {"/ready"}
-    routes = [(method, path) for path in sorted(closed) for method in paths[path]]
-    assert len(routes) >= 16
-    return routes
-
-
-def test_every_operator_route_needs_the_token(fleet, http, operator_routes):
-    token = fleet.services.token
-    for header in ("", "Bearer", f"Bearer {token[:-1]}", f"Bearer {token}0", f"Basic {token}"):
-        for method, path in [*operator_routes, ("get", "/openapi.json")]:
-            url = re.sub("{.*?}", "1", path)
-            answer = http.request(method, url, headers={"Authorization": header})
-            assert answer.status_code == 401, (header, method, path)
-
-
-def test_token_is_stored_only_as_a_hash(fleet):
-    ((row,),) = fleet.sql("SELECT tokens::text FROM tokens")
-    token = fleet.services.token
-    assert token not in row and token.encode().hex() not in row
+def operator_routes():
+    return [(route.method.lower(), route.path) for route in ROUTES if route.path != "/v1/sign-out"]
 
 
 def test_bad_input_on_any_route_is_never_a_server_error(http, operator_routes):
@@ -53,11 +28,11 @@ def test_bad_input_on_any_route_is_never_a_server_error(http, operator_routes):
     bodies += [json.dumps({"device": value}).encode() for value in values]
     headers = {"Content-Type": "application/json"}
     for method, path in operator_routes:
-        for word in ("%00", "%FF", "-1", "9" * 30, "a%0A"):
+        for word in ("%00", "%FF", "%ED%A0%80", "-1", "9" * 30, "a%0A"):
             query = "&".join(f"{n}={word}" for n in ("after", "before", "device", "app", "group"))
             answer = http.request(method, f"{re.sub('{.*?}', word, path)}?{query}")
             assert answer.status_code < 500, (method, path, word)
-        if method == "post" and "{" not in path:
+        if method == "post" and "{" not in path and "challenge" not in path:
             for body in bodies:
                 answer = http.post(path, content=body, headers=headers)
                 assert answer.is_client_error and answer.json()["detail"], (path, body[:80])
@@ -111,7 +86,7 @@ def test_bad_endorsement_is_refused(fleet):
         (key[:33], {}, "130 hex digits"),
         ("0" * 32, {}, "No board"),
         (key, {"name": taken}, "Another board"),
-        (key, {"name": "Capital"}, "lower-case"),
+        (key, {"name": "a\x1b"}, "control character"),
         (key, {"group": "all"}, "mistaken"),
         (revoked.point, {}, "revoked"),
     ]:

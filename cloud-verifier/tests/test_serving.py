@@ -42,18 +42,21 @@ def test_verifier_outlives_its_servers_and_a_session_outlives_the_verifier(priva
     assert len(board.next_desired(after=before.sequence).apps) == 2
 
     channel, stale = board.handshake(), board.handshake()
-    fleet.sql("UPDATE sessions SET expires_at = now() WHERE id = $1", stale.session)
+    fleet.sql("UPDATE tickets SET expires_at = now() WHERE id = $1", stale.session)
     services.stop()
     services.start()
     assert board.finish(channel, board.msg2(channel)) == (1, b"model")
-    eventually(lambda: not fleet.sql("SELECT FROM sessions WHERE id = $1", stale.session))
-    assert "Traceback" not in services.verifier.log_file.read_text()
+    eventually(lambda: not fleet.sql("SELECT FROM tickets WHERE id = $1", stale.session))
+    assert "traceback" not in services.verifier.log_file.read_text()
 
 
 @pytest.mark.parametrize(
     ("variable", "value", "message"),
     [
-        ("WATZ_TOKEN_FILE", "", "WATZ_TOKEN_FILE is not set"),
+        ("WATZ_KEYS", "", "WATZ_KEYS is not set"),
+        ("WATZ_APP_LOG_DAYS", "0", "from 1 to"),
+        ("WATZ_TRUSTED_PROXIES", "*", "networks"),
+        ("WATZ_OIDC_ISSUER", "http://127.0.0.1", "https://"),
         ("WATZ_TOKEN_FILE", "{folder}/short", "32 to 512"),
         ("WATZ_KEYS", "{folder}", "release.key"),
         ("WATZ_KEYS", "{folder}/other/online", "another key-encryption key"),
@@ -69,20 +72,13 @@ def test_serve_names_a_wrong_setting(
 ):
     services = fleet.services
     (tmp_path / "short").write_text("admin")
-    (tmp_path / "token").write_text(services.token)
     FleetKeys(tmp_path / "other").create_missing(["localhost"])
     value = value.format(
         folder=tmp_path,
         busy=services.port,
         wrong_password=services.database_url.replace("@", "0@"),
     )
-    settings = {
-        "WATZ_DATABASE_URL": services.database_url,
-        "WATZ_KEYS": str(services.keys.online),
-        "WATZ_TOKEN_FILE": str(tmp_path / "token"),
-        "WATZ_BROKER": f"127.0.0.1:{services.broker_port}",
-        "WATZ_LISTEN": "127.0.0.1:0",
-    }
+    settings = services.verifier_environment() | {"WATZ_LISTEN": "127.0.0.1:0"}
     monkeypatch.setattr(os, "environ", settings | {variable: value})
     assert main(["serve"]) == 1
     assert message in capsys.readouterr().err

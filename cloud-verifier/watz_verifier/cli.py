@@ -1,11 +1,11 @@
 """`watz serve`"""
 
 import argparse
-import logging
 import os
 
 import uvloop
 
+from watz_verifier.operation.json_logs import log_as_json
 from watz_verifier.server import serve
 from watz_verifier.settings import Settings
 
@@ -15,7 +15,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("alembic").setLevel(logging.WARNING)
+    log_as_json()
     uvloop.run(serve(Settings.read(os.environ)))
     return 0

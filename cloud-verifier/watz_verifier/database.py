@@ -1,6 +1,8 @@
 """The connection pool, and bringing the schema up to date."""
 
+import contextlib
 import json
+from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -30,25 +32,55 @@ UNAVAILABLE = (
     asyncpg.PostgresConnectionError,
     asyncpg.OperatorInterventionError,
     asyncpg.InsufficientResourcesError,
+    asyncpg.TransactionRollbackError,
+    asyncpg.ReadOnlySQLTransactionError,  # a standby, during a failover
+    asyncpg.InternalClientError,  # the server's farewell came between two queries
 )
 
 
-async def open_database(url: str, key_check: bytes) -> Pool:
-    """`key_check` stands for the key-encryption key, which must be the one used before."""
+# These tables grow from nothing between analyses, and a plan made for an empty one would stay.
+_BY_KEY = {"enable_seqscan": "off", "enable_hashjoin": "off", "enable_mergejoin": "off"}
+_QUICK = _BY_KEY | {"jit": "off", "plan_cache_mode": "force_generic_plan"}
+# The best plan for a search depends on what is searched for.
+_GENERAL = {"jit": "off", "plan_cache_mode": "force_custom_plan", "work_mem": "64MB"}
+
+
+@contextlib.asynccontextmanager
+async def open_pools(url: str) -> AsyncIterator[tuple[Pool, Pool]]:
+    """Bring the schema up to date, and give the general pool and the quick one."""
     try:
         await _migrate(url)
-        pool = await asyncpg.create_pool(url, min_size=0, max_size=10, init=_init, reset=_no_reset)
     except (*UNAVAILABLE, asyncpg.PostgresError, DBAPIError, CommandError, ValueError) as error:
         cause = str(error).partition("\n")[0]
         raise WatzError(f"Could not open the database: {cause}. Check WATZ_DATABASE_URL.") from None
-    await pool.execute("INSERT INTO key_check VALUES (true, $1) ON CONFLICT DO NOTHING", key_check)
-    if await pool.fetchval("SELECT value FROM key_check") != key_check:
-        await pool.close()
-        raise WatzError(
-            "The database belongs to another key-encryption key. "
-            "Set WATZ_KEYS to the keys that it was made with."
-        )
-    return pool
+    options: dict[str, Any] = {"min_size": 0, "init": _init, "reset": _no_reset, "timeout": 10}
+    pool = await asyncpg.create_pool(url, max_size=10, server_settings=_GENERAL, **options)
+    quick = await asyncpg.create_pool(
+        url, max_size=12, server_settings=_QUICK, command_timeout=30, **options
+    )
+    try:
+        yield pool, quick
+    finally:
+        pool.terminate()
+        quick.terminate()
+
+
+class Conditions:
+    """A WHERE clause of only the filters that were given, with their values as parameters."""
+
+    def __init__(self) -> None:
+        self.values: list[object] = []
+        self._parts: list[str] = []
+
+    def add(self, template: str, *values: object) -> None:
+        """Each `{}` stands for a value. A value of None leaves the condition out."""
+        if None not in values:
+            first = len(self.values) + 1
+            self.values += values
+            self._parts.append(template.format(*(f"${first + n}" for n in range(len(values)))))
+
+    def __str__(self) -> str:
+        return " AND ".join(self._parts) or "true"
 
 
 async def lock(connection: Connection, name: str) -> None:

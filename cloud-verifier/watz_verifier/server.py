@@ -1,73 +1,111 @@
-"""Puts the verifier together, and runs it until it is told to stop."""
+"""Runs one replica until it is told to stop."""
 
 import asyncio
+import contextlib
+import logging
+import signal
 import socket
+from collections.abc import Awaitable, Callable
 
 import uvicorn
-from fastapi import APIRouter, FastAPI, HTTPException
 
 from watz_sdk.errors import WatzError
-from watz_verifier.access.guard import Guard
-from watz_verifier.access.tokens import install_token
-from watz_verifier.attestation import board_routes as boards
-from watz_verifier.attestation import routes as attestation
-from watz_verifier.context import Context, Verifier
-from watz_verifier.database import open_database
-from watz_verifier.deployments import routes as deployments
-from watz_verifier.devices import routes as devices
-from watz_verifier.firmware import routes as firmware
+from watz_verifier.access.tokens import install_first_token
+from watz_verifier.api import Api
+from watz_verifier.context import Context
+from watz_verifier.database import UNAVAILABLE, open_pools
+from watz_verifier.devices.ageing import age_devices
 from watz_verifier.gateway.connection import run_gateway
-from watz_verifier.logs import routes as logs
-from watz_verifier.online_keys import OnlineKeys
-from watz_verifier.problems import answer_failures
-from watz_verifier.releases import routes as releases
-from watz_verifier.secrets import routes as secrets
+from watz_verifier.gateway.inbox import Inbox
+from watz_verifier.keys import following
+from watz_verifier.keys.online import OnlineKeys
+from watz_verifier.operation.rates import Rates
 from watz_verifier.settings import Address, Settings
-from watz_verifier.sweeping import sweep_for_ever
+from watz_verifier.sweeping import sweep
+from watz_verifier.webhooks.sending import send_due
 
-_health = APIRouter()
+_log = logging.getLogger(__name__)
 
-
-@_health.get("/ready", status_code=204)
-async def ready(verifier: Verifier) -> None:
-    await verifier.pool.execute("SELECT")
-    if not verifier.gateway_ready.is_set():
-        raise HTTPException(503, "The verifier is not connected to the broker.")
-
-
-def create_app(context: Context) -> FastAPI:
-    app = FastAPI(title="WATZ verifier", docs_url=None, redoc_url=None, redirect_slashes=False)
-    app.state.context = context
-    app.include_router(_health)
-    for subject in (boards, attestation, devices, firmware, releases, deployments, secrets, logs):
-        app.include_router(subject.router, prefix="/v1")
-    app.add_middleware(Guard, pool=context.pool)
-    answer_failures(app)
-    return app
+Job = Callable[[Context], Awaitable[None]]
+# Every replica runs them all, with these pauses in seconds.
+_JOBS: tuple[tuple[Job, float], ...] = (
+    (run_gateway, 0.5),
+    (following.follow_folder, 1),
+    (following.sign_bundles_again, 2),
+    (send_due, 0.5),
+    (age_devices, 5),
+    (sweep, 60),
+)
+_DRAIN_SECONDS = 25
 
 
-async def serve(settings: Settings) -> None:
-    keys = OnlineKeys(settings.keys)
-    with _listen(settings.listen) as listener:
-        pool = await open_database(settings.database_url, keys.storage_key("key check"))
-        await install_token(pool, settings.token)
-        context = Context(settings, keys, pool)
+class _Server(uvicorn.Server):
+    def __init__(self, context: Context) -> None:
+        self._api, self._context = Api(context), context
+        proxies = context.settings.trusted_proxies
         config = uvicorn.Config(
-            create_app(context),
-            ssl_context_factory=lambda *_: keys.https_tls,
+            self._api,
+            ssl_context_factory=lambda *_: context.keys.https_tls,
+            proxy_headers=bool(proxies),
+            forwarded_allow_ips=proxies,
             lifespan="off",
             ws="none",
             log_config=None,
             access_log=False,
             server_header=False,
-            timeout_graceful_shutdown=2,  # an idle TLS client uses all of it
+            timeout_keep_alive=30,
         )
-        async with asyncio.TaskGroup() as tasks:
-            background = [tasks.create_task(job(context)) for job in (run_gateway, sweep_for_ever)]
-            await uvicorn.Server(config).serve([listener])
-            for task in background:
-                task.cancel()
-        pool.terminate()
+        super().__init__(config)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Wait for requests under way. uvicorn would also wait for idle TLS clients to answer."""
+        for server in self.servers:
+            server.close()
+        for connection in list(self.server_state.connections):
+            connection.shutdown()
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_DRAIN_SECONDS):
+                while self._is_busy() and not self.force_exit:  # noqa: ASYNC110
+                    await asyncio.sleep(0.05)
+
+    def _is_busy(self) -> bool:
+        unsent = (c.transport.get_write_buffer_size() for c in self.server_state.connections)
+        return bool(self._api.in_flight or any(unsent) or self._context.part(Inbox).size)
+
+
+async def serve(settings: Settings) -> None:
+    keys = OnlineKeys(settings.keys)
+    with _listen(settings.listen) as listener:
+        async with open_pools(settings.database_url) as (pool, quick):
+            context = Context(settings, keys, pool, quick, Rates.of(settings))
+            await following.adopt(context, keys)
+            await install_first_token(context)
+            await age_devices(context)
+            # uvicorn raises the signal again as it returns, which would cut the rest short.
+            for ending in (signal.SIGTERM, signal.SIGINT):
+                signal.signal(ending, lambda *_: None)
+            async with asyncio.TaskGroup() as tasks:
+                jobs = [tasks.create_task(_repeat(context, *job)) for job in _JOBS]
+                await _Server(context).serve([listener])
+                for job in jobs:
+                    job.cancel()
+            with contextlib.suppress(*UNAVAILABLE):
+                await following.leave(context)
+    _log.info("Stopped")
+
+
+async def _repeat(context: Context, job: Job, pause: float) -> None:
+    last_cause = ""
+    while True:
+        try:
+            await job(context)
+            last_cause = ""
+        except Exception as error:
+            if repr(error) != last_cause:
+                expected = isinstance(error, (WatzError, *UNAVAILABLE))
+                _log.warning("%s will try again: %r", job.__name__, error, exc_info=not expected)
+            last_cause = repr(error)
+        await asyncio.sleep(pause)
 
 
 def _listen(address: Address) -> socket.socket:

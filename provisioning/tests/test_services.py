@@ -47,7 +47,7 @@ def test_servers_listen_on_ipv4_loopback_only(services):
     tables = [path.read_text() for path in Path("/proc/net").glob("tcp*")]
     rows = [line.split() for table in tables for line in table.splitlines()[1:]]
     listening = [row[1] for row in rows if row[3] == "0A" and f"socket:[{row[9]}]" in held]
-    assert [address.split(":")[0] for address in listening] == ["0100007F"] * 3
+    assert [address.split(":")[0] for address in listening] == ["0100007F"] * 4
 
 
 def test_database_wants_its_password(services):

@@ -12,11 +12,28 @@ from watz_sdk.formats.keys import PrivateKey
 
 # A board with no battery wakes up in 1970, and must still reach its servers.
 _VALID_FROM = datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC)
-_LIFETIME = datetime.timedelta(days=3650)
+# RFC 5280's "no expiry". An image outlives any date, and certificates are replaced by rotation.
+_VALID_UNTIL = datetime.datetime(9999, 12, 31, 23, 59, 59, tzinfo=datetime.UTC)
 
 
 def authority_certificate(key: PrivateKey, name: str) -> bytes:
     return _finish(_draft(key, name, is_authority=True).issuer_name(_named(name)), key)
+
+
+def cross_certificate(key: PrivateKey, name: str, old: bytes, old_key: PrivateKey) -> bytes:
+    """Lets whoever trusts only the old authority accept what the new one issues."""
+    return _finish(_draft(key, name, is_authority=True).issuer_name(_subject_of(old)), old_key)
+
+
+def own_client_certificate(key: PrivateKey, name: str) -> bytes:
+    """Self-signed, for a listener that trusts this one client."""
+    return _finish(_draft(key, name, is_authority=False).issuer_name(_named(name)), key)
+
+
+def hosts_of(certificate: bytes) -> list[str]:
+    extensions = x509.load_pem_x509_certificate(certificate).extensions
+    names = extensions.get_extension_for_class(x509.SubjectAlternativeName).value
+    return [str(name.value) for name in names]
 
 
 def server_certificate(
@@ -51,14 +68,14 @@ def _draft(key: PrivateKey, name: str, *, is_authority: bool) -> x509.Certificat
         encipher_only=False,
         decipher_only=False,
     )
-    constraints = x509.BasicConstraints(is_authority, path_length=0 if is_authority else None)
+    constraints = x509.BasicConstraints(is_authority, path_length=None)
     return (
         x509.CertificateBuilder()
         .subject_name(_named(name))
         .public_key(key.public_key())
         .serial_number(x509.random_serial_number())
         .not_valid_before(_VALID_FROM)
-        .not_valid_after(datetime.datetime.now(datetime.UTC) + _LIFETIME)
+        .not_valid_after(_VALID_UNTIL)
         .add_extension(constraints, critical=True)
         .add_extension(usage, critical=True)
         .add_extension(x509.SubjectKeyIdentifier.from_public_key(key.public_key()), critical=False)

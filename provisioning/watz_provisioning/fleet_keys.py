@@ -13,8 +13,9 @@ from cryptography.hazmat.primitives import serialization
 from watz_provisioning import certificates
 from watz_provisioning.private_files import locked, write_private
 from watz_sdk.errors import WatzError
+from watz_sdk.formats.key_folder import fingerprint
 from watz_sdk.formats.key_list import KeyList
-from watz_sdk.formats.keys import PrivateKey, new_key, point_of
+from watz_sdk.formats.keys import PrivateKey, key_id, new_key, point_of
 
 # Boards are named by 32 hex digits, so none can take this name.
 GATEWAY_NAME = "gateway"
@@ -34,19 +35,23 @@ class FleetKeys:
 
     @property
     def fleet_root_key(self) -> PrivateKey:
-        return _load_key(self.offline / "fleet-root.key")
+        return load_key(self.offline / "fleet-root.key")
 
     @property
     def release_key(self) -> PrivateKey:
-        return _load_key(self.online / "release.key")
+        return load_key(self.online / "release.key")
 
     @property
     def verifier_key(self) -> PrivateKey:
-        return _load_key(self.online / "verifier.key")
+        return load_key(self.online / "verifier.key")
 
     @property
     def key_list(self) -> bytes:
         return _read(self.online / "key-list.cose")
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(self.online)
 
     def create_missing(self, tls_names: Sequence[str]) -> None:
         """Make what is not there yet. `tls_names` are the servers' host names and addresses."""
@@ -59,51 +64,56 @@ class FleetKeys:
             self._create_certificates(tls_names)
 
     def _make_root_point(self) -> bytes:
-        return point_of(_load_or_create_key(self.offline / "fleet-root.key"))
+        return point_of(load_or_create_key(self.offline / "fleet-root.key"))
 
     def _make_key_list(self) -> bytes:
-        release = point_of(_load_or_create_key(self.online / "release.key"))
-        verifier = point_of(_load_or_create_key(self.online / "verifier.key"))
+        release = point_of(load_or_create_key(self.online / "release.key"))
+        verifier = point_of(load_or_create_key(self.online / "verifier.key"))
         return KeyList(1, (release,), (verifier,)).sign(self.fleet_root_key)
 
     def _create_certificates(self, tls_names: Sequence[str]) -> None:
-        def authority(name: str) -> tuple[bytes, PrivateKey]:
-            return _read(self.online / f"{name}.crt"), _load_key(self.online / f"{name}.key")
+        def authority(name: str, folder: Path) -> bytes:
+            key = load_or_create_key(folder / f"{name}.key")
+            return certificates.authority_certificate(key, authority_name(name, key))
 
         def for_server(key: PrivateKey) -> bytes:
-            return certificates.server_certificate(key, tls_names, *authority("server-authority"))
+            issuer = _read(self.authority_file), load_key(self.offline / "server-authority.key")
+            return certificates.server_certificate(key, tls_names, *issuer)
 
-        def for_gateway(key: PrivateKey) -> bytes:
-            issuer = authority("client-authority")
-            return certificates.client_certificate(key, GATEWAY_NAME, *issuer)
-
-        new_authority = certificates.authority_certificate
-        self._certify("server-authority", lambda key: new_authority(key, "WATZ servers"))
-        self._certify("client-authority", lambda key: new_authority(key, "WATZ clients"))
+        self._create("server-authority.crt", lambda: authority("server-authority", self.offline))
+        self._create("client-authority.crt", lambda: authority("client-authority", self.online))
+        self._create("server-authorities.crt", lambda: _read(self.authority_file))
+        self._create("board-authorities.crt", lambda: _read(self.client_authority_file))
         self._certify("https", for_server)
         self._certify("broker", for_server)
-        self._certify("gateway", for_gateway)
+        self._certify("gateway", lambda key: certificates.own_client_certificate(key, GATEWAY_NAME))
 
     def _certify(self, name: str, issue: Callable[[PrivateKey], bytes]) -> None:
-        self._create(f"{name}.crt", lambda: issue(_load_or_create_key(self.online / f"{name}.key")))
+        self._create(f"{name}.crt", lambda: issue(load_or_create_key(self.online / f"{name}.key")))
 
     def _create(self, name: str, make: Callable[[], bytes]) -> None:
         if not (self.online / name).exists():
             write_private(self.online / name, make())
 
 
-def _load_or_create_key(path: Path) -> PrivateKey:
+def authority_name(role: str, key: PrivateKey) -> str:
+    """Each generation has its own, so that a chain across them is unambiguous."""
+    return f"WATZ {role} {key_id(point_of(key)).hex()}"
+
+
+def private_pem(key: PrivateKey) -> bytes:
+    return key.private_bytes(
+        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    )
+
+
+def load_or_create_key(path: Path) -> PrivateKey:
     if not path.exists():
-        pem = new_key().private_bytes(
-            serialization.Encoding.PEM,
-            serialization.PrivateFormat.PKCS8,
-            serialization.NoEncryption(),
-        )
-        write_private(path, pem)
-    return _load_key(path)
+        write_private(path, private_pem(new_key()))
+    return load_key(path)
 
 
-def _load_key(path: Path) -> PrivateKey:
+def load_key(path: Path) -> PrivateKey:
     try:
         key = serialization.load_pem_private_key(_read(path), password=None)
     except (ValueError, TypeError):

@@ -28,7 +28,8 @@ class Postgres:
             "listen_addresses": "127.0.0.1",
             "port": port,
             "unix_socket_directories": "",  # a socket's path is short, and a home's may not be
-            "shared_buffers": "32MB",
+            "shared_buffers": "128MB",
+            "random_page_cost": 1.1,  # the default is for spinning disks
         }
         with ServiceFolder(self._data.parent, "postgres") as folder:
             if not self._data.exists():

@@ -5,6 +5,7 @@ import json
 import os
 import socket
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 from watz_provisioning.broker import Broker
@@ -17,13 +18,19 @@ from watz_sdk.errors import WatzError
 
 # QEMU's user network shows the host's loopback to a guest as 10.0.2.2.
 TLS_NAMES = ("127.0.0.1", "localhost", "10.0.2.2")
-_SERVERS = ("verifier", "broker", "database")
+_SERVERS = ("verifier", "broker", "gateway", "database")
 
 
 class Services:
     def __init__(
-        self, home: Path, board_facing_host: str = "127.0.0.1", *, development: bool = True
+        self,
+        home: Path,
+        board_facing_host: str = "127.0.0.1",
+        *,
+        development: bool = True,
+        variables: Mapping[str, str] | None = None,
     ) -> None:
+        """`variables` are further settings of the verifier."""
         self.home = home.absolute()
         self.keys = FleetKeys(self.home / "keys")
         self._folder = self.home / "services"
@@ -34,6 +41,7 @@ class Services:
         self._ports_file = self._folder / "ports.json"
         self._board_facing_host = board_facing_host
         self._development = development
+        self._variables = dict(variables or {})
 
     @property
     def running(self) -> bool:
@@ -46,6 +54,10 @@ class Services:
     @property
     def broker_port(self) -> int:
         return self._port_of("broker")
+
+    @property
+    def database_port(self) -> int:
+        return self._port_of("database")
 
     @property
     def url(self) -> str:
@@ -84,17 +96,25 @@ class Services:
             with locked(self._folder):
                 self._stop_all()
 
+    def start_replica(self, replica: Daemon, port: int, variables: Mapping[str, str] = {}) -> None:
+        """Start a verifier on this fleet's servers. `stop` ends only `self.verifier`."""
+        environment = self.verifier_environment() | {
+            "WATZ_LISTEN": f"127.0.0.1:{port}",
+            **variables,
+        }
+        replica.start([sys.executable, "-P", "-m", "watz_verifier"], environment, cwd="/")
+        with Client(f"https://127.0.0.1:{port}", self.token, self.authority_file) as client:
+            replica.wait_until(client.is_ready)
+
     def _start_afresh(self) -> None:
         self._stop_all()  # a survivor might hold the address of a server that now has to move
         self.keys.create_missing([*dict.fromkeys([*TLS_NAMES, self._board_facing_host])])
         kept_password(self._token_file)
         self._choose_ports()
         try:
-            self.broker.start(self.broker_port, self.keys)
+            self.broker.start(self.broker_port, self.keys, self._port_of("gateway"))
             self.database.start(self._port_of("database"))
-            argv = [sys.executable, "-P", "-m", "watz_verifier"]
-            self.verifier.start(argv, self._verifier_environment(), cwd="/")
-            self._wait_until_ready()
+            self.start_replica(self.verifier, self.port)
         except BaseException:
             self._stop_all()
             raise
@@ -108,15 +128,15 @@ class Services:
             for server in (self.database, self.broker, self.verifier):
                 stack.callback(server.stop)
 
-    def _verifier_environment(self) -> dict[str, str]:
+    def verifier_environment(self) -> dict[str, str]:
         return os.environ | {
             "WATZ_DATABASE_URL": self.database_url,
             "WATZ_KEYS": str(self.keys.online),
             "WATZ_TOKEN_FILE": str(self._token_file),
-            "WATZ_LISTEN": f"127.0.0.1:{self.port}",
-            "WATZ_BROKER": f"127.0.0.1:{self.broker_port}",
+            "WATZ_BROKER": f"127.0.0.1:{self.broker.gateway_port}",
             "WATZ_BROKER_FOR_BOARDS": f"{self._board_facing_host}:{self.broker_port}",
             "WATZ_DEVELOPMENT": "1" if self._development else "0",
+            **self._variables,
         }
 
     def _choose_ports(self) -> None:

@@ -46,7 +46,9 @@
     X(SECURE_BOOT_OFF, 68, "secure_boot_off", "The board did not boot securely.") \
     X(FIRMWARE_NOT_ACCEPTED, 69, "firmware_not_accepted", "The firmware's measurements are not accepted.") \
     X(RELEASE_NOT_APPROVED, 70, "release_not_approved", "The release is not approved for this app.") \
-    X(SECRET_NOT_GRANTED, 71, "secret_not_granted", "No secret of that name is granted to this app on this board.")
+    X(SECRET_NOT_GRANTED, 71, "secret_not_granted", "No secret of that name is granted to this app on this board.") \
+    X(DEVICE_KEY_MISMATCH, 72, "device_key_mismatch", "The board's id is listed with another key.") \
+    X(FIRMWARE_TOO_OLD, 73, "firmware_too_old", "The firmware is below the minimum version for its board.")
 
 #define WATZ_CODE_ENUMERATOR(name, number, slug, meaning) WATZ_##name = (number),
 typedef enum { WATZ_CODES(WATZ_CODE_ENUMERATOR) } watz_code;

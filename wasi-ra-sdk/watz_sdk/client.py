@@ -3,6 +3,7 @@
 import codecs
 import contextlib
 import ipaddress
+import itertools
 import json
 import os
 import re
@@ -26,6 +27,10 @@ Json = dict[str, Any]
 
 _PAGE = 1000
 _POLL_SECONDS = 0.2
+_PLAIN = "[0-9A-Za-z_-]{1,200}"
+_MOST_PAUSES = 5
+# The verifier limits its compiler, and answers an import only once it is done.
+_PATIENT = httpx.Timeout(600, connect=10, read=None)
 _SET_UP = 'For a local fleet, run `watz dev up` and `eval "$(watz dev env)"`.'
 
 
@@ -34,26 +39,28 @@ class Unreachable(WatzError):
 
 
 class Client:
-    def __init__(self, url: str, token: str, authority_file: Path | None = None) -> None:
-        if not re.fullmatch("[!-~]+", token):
+    """`call`, `pages`, `send` and `receive` reach any route; the rest are the common ones."""
+
+    def __init__(self, url: str, token: str | None, authority_file: Path | None = None) -> None:
+        if token is not None and not re.fullmatch("[!-~]+", token):
             raise WatzError(f"WATZ_TOKEN is not a token. {_SET_UP}")
         address = _https_url(url)
         self._http = httpx.Client(
             base_url=address,
-            headers={"Authorization": f"Bearer {token}"},
+            headers={"Authorization": f"Bearer {token}"} if token else {},
             verify=_tls_context(authority_file),
             timeout=httpx.Timeout(120, connect=10),
             trust_env=not _is_loopback(address.host),  # a proxy can't reach this machine's loopback
         )
 
     @classmethod
-    def from_environment(cls) -> Self:
-        for name in ("WATZ_URL", "WATZ_TOKEN"):
+    def from_environment(cls, *, signed_in: bool = True) -> Self:
+        for name in ("WATZ_URL", "WATZ_TOKEN") if signed_in else ("WATZ_URL",):
             if not os.environ.get(name):
                 raise WatzError(f"{name} is not set. {_SET_UP}")
         authority = os.environ.get("WATZ_CA")
-        url, token = os.environ["WATZ_URL"], os.environ["WATZ_TOKEN"].strip()
-        return cls(url, token, Path(authority) if authority else None)
+        token = os.environ["WATZ_TOKEN"].strip() if signed_in else None
+        return cls(os.environ["WATZ_URL"], token, Path(authority) if authority else None)
 
     def __enter__(self) -> Self:
         return self
@@ -70,22 +77,31 @@ class Client:
         except httpx.TransportError:
             return False
 
-    def devices(self) -> list[Json]:
-        return list(self._pages("/v1/devices", "after"))
+    def devices(self, **filters: Any) -> list[Json]:
+        """Filters are `search`, `status`, `group` and `label`, a list of KEY=VALUE."""
+        return list(self.pages("/v1/devices", "after", filters))
+
+    def device_path(self, device: str) -> str:
+        """A name can hold any text, which a path cannot, so such a board is looked up first."""
+        if not re.fullmatch(_PLAIN, device):
+            if not (named := self.devices(name=device)):
+                raise WatzError(f"No board matches {device!r}. `watz device list` shows them.")
+            device = named[0]["id"]
+        return f"/v1/devices/{device}"
 
     def device(self, device: str) -> Json:
         """`device` is an id, the start of one, a name or a public key."""
-        return self._one("GET", f"/v1/devices/{_reference(device)}")
+        return self._one("GET", self.device_path(device))
 
     def endorse(
         self, public_key_or_id: str | bytes, name: str | None = None, group: str | None = None
     ) -> Json:
         device = public_key_or_id.hex() if isinstance(public_key_or_id, bytes) else public_key_or_id
-        body = {"device": _reference(device), "name": name, "group": group}
+        body = {"device": device, "name": name, "group": group}
         return self._one("POST", "/v1/devices", body)
 
     def revoke(self, device: str) -> Json:
-        return self._one("POST", f"/v1/devices/{_reference(device)}/revoke")
+        return self._one("POST", f"{self.device_path(device)}/revoke")
 
     def firmware(self) -> list[Json]:
         return self._many("/v1/firmware")
@@ -113,23 +129,25 @@ class Client:
         """Return the deployment. `arguments` replace the module's own; `environment` adds."""
         body = {
             "app": _name(app),
-            "to": _reference(to),
+            "to": to,
             "arguments": None if arguments is None else list(arguments),
             "environment": dict(environment or {}),
         }
         within_limit(wasm, SIZE_LIMIT, "The module")
-        compiling = httpx.Timeout(120, connect=10, read=None)  # the verifier limits its compiler
-        release = self._one("POST", "/v1/releases", content=wasm, timeout=compiling)
+        release = self.send("POST", "/v1/releases", wasm)
         return self._one("POST", "/v1/deployments", body | {"release": release["id"]})
 
     def deployment(self, deployment: int) -> Json:
         return self._one("GET", f"/v1/deployments/{deployment}")
 
     def releases(self, app: str) -> list[Json]:
-        return self._many(f"/v1/apps/{_name(app)}/releases")
+        return list(self.pages(f"/v1/apps/{_name(app)}/releases", "after"))
 
     def retire_release(self, app: str, release: str) -> None:
-        self._request("POST", f"/v1/apps/{_name(app)}/releases/{_reference(release)}/retire")
+        self.call("POST", f"/v1/apps/{_name(app)}/releases/{_plain(release)}/retire")
+
+    def approve_release(self, app: str, release: str) -> None:
+        self.call("POST", f"/v1/apps/{_name(app)}/releases/{_plain(release)}/approve")
 
     def secrets(self, app: str) -> list[Json]:
         return self._many(f"/v1/secrets/{_name(app)}")
@@ -141,9 +159,7 @@ class Client:
         path = f"/v1/secrets/{_name(app)}/{_name(name)}"
         if isinstance(file, Path) and file.stat().st_size > SECRET_LIMIT:
             raise WatzError(f"{file} is over the limit of 256 MiB for a secret.")
-        with file.open("rb") if isinstance(file, Path) else contextlib.nullcontext(file) as source:
-            pieces = iter(lambda: source.read(MIB), b"")
-            return self._one("PUT", path, content=pieces, params={"group": [*map(_name, groups)]})
+        return self.send("PUT", path, file, group=list(groups))
 
     def logs(self, app: str, device: str | None = None) -> list[Json]:
         """All output so far, a run at a time and in the order written. Each entry has `text`."""
@@ -172,47 +188,84 @@ class Client:
         return _with_text(entries())
 
     def attestations(
-        self, device: str | None = None, app: str | None = None, limit: int | None = None
+        self,
+        device: str | None = None,
+        app: str | None = None,
+        limit: int | None = None,
+        *,
+        refused: bool = False,
     ) -> list[Json]:
         """The latest `limit` entries, or all of them, oldest first."""
-        found = []
-        filters = {"device": device and _reference(device), "app": app and _name(app)}
-        for entry in self._pages("/v1/attestations", "before", min(limit or _PAGE, _PAGE), filters):
-            found.append(entry)
-            if len(found) == limit:
-                break
-        return found[::-1]
+        filters = {"device": device, "app": app and _name(app), "refused": refused}
+        return self.latest("/v1/attestations", limit, filters)
 
-    def _log_entries(self, app: str, device: str | None, after: int) -> Iterator[Json]:
-        filters = {"device": device and _reference(device), "after": after}
-        return self._pages(f"/v1/apps/{_name(app)}/logs", "after", _PAGE, filters)
+    def latest(self, path: str, limit: int | None, filters: Json | None = None) -> list[Json]:
+        """The newest entries of a log, oldest first."""
+        entries = self.pages(path, "before", filters, size=min(limit or _PAGE, _PAGE))
+        return list(itertools.islice(entries, limit))[::-1]
 
-    def _pages(
-        self, path: str, cursor: str, size: int = _PAGE, filters: Json | None = None
+    def pages(
+        self,
+        path: str,
+        cursor: str,
+        filters: Json | None = None,
+        key: str = "id",
+        size: int = _PAGE,
     ) -> Iterator[Json]:
-        query = {name: value for name, value in (filters or {}).items() if value is not None}
+        query = dict(filters or {})
         while True:
-            page = self._many(path, params=query | {"limit": size})
+            page = self.call("GET", path, **query, limit=size)
             yield from page
             if len(page) < size:
                 return
-            query[cursor] = page[-1]["id"]
+            query[cursor] = page[-1][key]
 
-    def _many(self, path: str, **options: Any) -> list[Json]:
-        return list(self._request("GET", path, **options))
-
-    def _one(self, method: str, path: str, body: Json | None = None, **options: Any) -> Json:
+    def call(self, method: str, path: str, body: Json | None = None, /, **query: Any) -> Any:
+        """Send JSON and return JSON. If the verifier asks for a short pause, take it."""
+        options: Json = {"params": _query(query)}
         if body is not None:
             options |= {
                 "content": json.dumps(body),
                 "headers": {"Content-Type": "application/json"},
             }
-        return dict(self._request(method, path, **options))
+        for pauses in itertools.count():
+            with self._response(method, path, **options) as response:
+                if response.headers.get("Retry-After") != "1" or pauses == _MOST_PAUSES:
+                    return self._json(response)
+            time.sleep(1)
 
-    def _request(self, method: str, path: str, **options: Any) -> Any:
+    def send(self, method: str, path: str, file: Path | IO[bytes] | bytes, /, **query: Any) -> Json:
+        with contextlib.ExitStack() as stack:
+            source = stack.enter_context(file.open("rb")) if isinstance(file, Path) else file
+            content = source if isinstance(source, bytes) else iter(lambda: source.read(MIB), b"")
+            options = {"content": content, "params": _query(query), "timeout": _PATIENT}
+            return dict(self._json(stack.enter_context(self._response(method, path, **options))))
+
+    def receive(self, path: str, target: IO[bytes], /, **query: Any) -> None:
+        with self._response("GET", path, params=_query(query)) as response:
+            if not response.is_success:
+                self._json(response)
+            target.writelines(response.iter_bytes())
+
+    def _log_entries(self, app: str, device: str | None, after: int) -> Iterator[Json]:
+        return self.pages(
+            f"/v1/apps/{_name(app)}/logs", "after", {"device": device, "after": after}
+        )
+
+    def _many(self, path: str) -> list[Json]:
+        return list(self.call("GET", path))
+
+    def _one(self, method: str, path: str, body: Json | None = None) -> Json:
+        return dict(self.call(method, path, body))
+
+    @contextlib.contextmanager
+    def _response(self, method: str, path: str, **options: Any) -> Iterator[httpx.Response]:
         url = self._http.base_url
         try:
-            response = self._http.request(method, path, **options)
+            with self._http.stream(method, path, **options) as response:
+                yield response
+        except httpx.InvalidURL as error:
+            raise WatzError(f"An argument does not fit in a request: {error}.") from None
         except httpx.HTTPError as error:
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
                 raise WatzError(
@@ -222,15 +275,21 @@ class Client:
                 f"Could not reach the verifier at {url}: {str(error) or type(error).__name__}. "
                 "Check that it runs, and WATZ_URL."
             ) from None
+
+    def _json(self, response: httpx.Response) -> Any:
+        response.read()
         failure = Unreachable if response.status_code in (502, 503, 504) else WatzError
         try:
             if response.is_success:
                 return None if response.status_code == 204 else response.json()
-            raise failure(printable(str(response.json()["detail"])))
+            problem = response.json()
+            lines = [str(problem["detail"])]
+            lines += [f"  line {row['line']}: {row['problem']}" for row in problem.get("rows", ())]
+            raise failure("\n".join(map(printable, lines)))
         except (ValueError, KeyError, TypeError):
             raise failure(
-                f"{url} answered with status {response.status_code}, but not as a verifier does. "
-                "Check WATZ_URL, and the verifier's log."
+                f"{self._http.base_url} answered with status {response.status_code}, but not as a "
+                "verifier does. Check WATZ_URL, and the verifier's log."
             ) from None
 
 
@@ -252,10 +311,18 @@ def _name(name: str) -> str:
     return name
 
 
-def _reference(word: str) -> str:
-    if not re.fullmatch("[0-9A-Za-z_-]{1,200}", word):
-        raise WatzError(f"{word[:80]!r} is not an id, a name or a public key in hex.")
+def _plain(word: str) -> str:
+    if not re.fullmatch(_PLAIN, word):
+        raise WatzError(f"{word[:80]!r} is not an id.")
     return word
+
+
+def _query(values: Mapping[str, Any]) -> Json:
+    try:
+        json.dumps(values, ensure_ascii=False).encode()
+    except UnicodeEncodeError:
+        raise WatzError("An argument is not valid text. Check the terminal's encoding.") from None
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def _https_url(url: str) -> httpx.URL:

@@ -73,3 +73,5 @@ class Code(IntEnum):
     FIRMWARE_NOT_ACCEPTED = 69, "The firmware's measurements are not accepted."
     RELEASE_NOT_APPROVED = 70, "The release is not approved for this app."
     SECRET_NOT_GRANTED = 71, "No secret of that name is granted to this app on this board."
+    DEVICE_KEY_MISMATCH = 72, "The board's id is listed with another key."
+    FIRMWARE_TOO_OLD = 73, "The firmware is below the minimum version for its board."

@@ -1,9 +1,10 @@
-"""Decides whether signature-checked evidence earns a certificate or a secret. No I/O.
+"""Decides whether signature-checked evidence earns a certificate, a secret or a result. No I/O.
 
-Checks stand in the order of their codes, and a fact that is missing refuses.
+The first check that fails gives the code, and a fact that is missing refuses.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from pydantic import JsonValue
 
@@ -11,6 +12,14 @@ from watz_sdk.codes import Code
 from watz_sdk.formats.evidence import Evidence, Firmware, Kind
 from watz_sdk.formats.manifest import Manifest
 from watz_verifier.secrets.store import StoredSecret
+
+# Refusals of evidence that may be old, or another's: they say nothing of the board.
+UNPROVEN = frozenset({Code.WRONG_EVIDENCE_KIND, Code.ANCHOR_MISMATCH, Code.DEVICE_KEY_MISMATCH})
+# Refusals of an endorsed board itself, as opposed to one of its apps.
+BOARD_FAULTS = frozenset(
+    {Code.EMULATED_DEVICE, Code.MEMORY_UNPROTECTED, Code.SECURE_BOOT_OFF}
+    | {Code.FIRMWARE_NOT_ACCEPTED, Code.FIRMWARE_TOO_OLD}
+)
 
 
 @dataclass(frozen=True)
@@ -22,11 +31,21 @@ class Refused:
 
 
 @dataclass(frozen=True)
-class BoardFacts:
+class FirmwarePolicy:
+    accepted: tuple[Firmware, ...]
+    minimum_version: int
+
+
+class BoardFacts(NamedTuple):
+    """About the board whose id the evidence names."""
+
     development: bool
-    standing: str | None  # of the evidence's key
+    listed_key: bytes | None
+    standing: str | None
     group: str | None
-    accepted_firmware: tuple[Firmware, ...]
+    protected: bool
+    launch_vetted: bool  # false if a developer chose the arguments that the app runs with
+    firmware: FirmwarePolicy
 
 
 @dataclass(frozen=True)
@@ -34,6 +53,7 @@ class ApprovedRelease:
     id: bytes
     wasm_hash: bytes
     manifest: Manifest
+    vetted: bool
 
 
 @dataclass(frozen=True)
@@ -55,9 +75,39 @@ def appraise_request(
     return (
         _check_binding(evidence, Kind.CHANNEL, anchor)
         or _check_board(evidence, board)
-        or _check_release(evidence, secret_name, app)
-        or _granted_secret(secret_name, board, app)
+        or _check_release(evidence, board, app)
+        or _granted_secret(evidence, secret_name, board, app)
     )
+
+
+def appraise_quote(
+    evidence: Evidence, nonce: bytes, board: BoardFacts, app: AppFacts
+) -> Refused | None:
+    """The app may put bytes of its own after the nonce."""
+    return (
+        _check_binding(evidence, Kind.APP, nonce + evidence.anchor[len(nonce) :])
+        or _check_board(evidence, board)
+        or _check_release(evidence, board, app)
+    )
+
+
+def is_vetted(evidence: Evidence, board: BoardFacts, app: AppFacts) -> bool:
+    release = _sealed_release(evidence, app)
+    return bool(release and release.vetted and board.launch_vetted)
+
+
+def describe_evidence(evidence: Evidence) -> dict[str, JsonValue]:
+    identity = vars(evidence.identity) if evidence.identity else {}
+    return {
+        "device": evidence.device_id,
+        "kind": evidence.kind.name.lower(),
+        "anchor": evidence.anchor.hex(),
+        "secure_boot": evidence.secure_boot,
+        "emulated": evidence.emulated,
+        "memory_protected": evidence.memory_protected,
+        **describe_firmware(evidence.firmware),
+        **{name: v.hex() if isinstance(v, bytes) else v for name, v in identity.items()},
+    }
 
 
 def describe_firmware(firmware: Firmware) -> dict[str, JsonValue]:
@@ -79,6 +129,9 @@ def _check_binding(evidence: Evidence, kind: Kind, anchor: bytes) -> Refused | N
 
 
 def _check_board(evidence: Evidence, board: BoardFacts) -> Refused | None:
+    if board.listed_key not in (None, evidence.attestation_key):
+        keys = (board.listed_key or b"").hex(), evidence.attestation_key.hex()
+        return Refused(Code.DEVICE_KEY_MISMATCH, "public_key", *keys)
     if board.standing == "revoked":
         return Refused(Code.DEVICE_REVOKED, "device", "endorsed", "revoked")
     if board.standing != "endorsed":
@@ -89,33 +142,50 @@ def _check_board(evidence: Evidence, board: BoardFacts) -> Refused | None:
         return Refused(Code.MEMORY_UNPROTECTED, "memory_protected", True, False)
     if not evidence.secure_boot:
         return Refused(Code.SECURE_BOOT_OFF, "secure_boot", True, False)
-    if evidence.firmware not in board.accepted_firmware:
-        expected: list[JsonValue] = [describe_firmware(f) for f in board.accepted_firmware[:10]]
-        observed = describe_firmware(evidence.firmware)
-        return Refused(Code.FIRMWARE_NOT_ACCEPTED, "firmware", expected, observed)
-    return None
+    return _check_firmware(evidence.firmware, board.firmware)
 
 
-def _check_release(evidence: Evidence, secret_name: str, app: AppFacts) -> Refused | None:
-    sealed = evidence.identity and (evidence.identity.release, evidence.identity.wasm_hash)
-    release = next((r for r in app.releases if (r.id, r.wasm_hash) == sealed), None)
-    if release is None:
-        expected = [_describe_release(r.id, r.wasm_hash) for r in app.releases[:10]]
-        observed = _describe_release(*sealed) if sealed else None
-        return Refused(Code.RELEASE_NOT_APPROVED, "release", expected, observed)
-    if secret_name not in release.manifest.secrets:
+def _check_firmware(firmware: Firmware, policy: FirmwarePolicy) -> Refused | None:
+    if firmware not in policy.accepted:
+        expected: list[JsonValue] = [describe_firmware(f) for f in policy.accepted[:10]]
         return Refused(
-            Code.SECRET_NOT_GRANTED, "manifest", [*release.manifest.secrets], secret_name
+            Code.FIRMWARE_NOT_ACCEPTED, "firmware", expected, describe_firmware(firmware)
         )
+    if firmware.version < policy.minimum_version:
+        return Refused(Code.FIRMWARE_TOO_OLD, "version", policy.minimum_version, firmware.version)
     return None
 
 
-def _granted_secret(name: str, board: BoardFacts, app: AppFacts) -> Refused | StoredSecret:
-    if app.secret is None:
+def _sealed_release(evidence: Evidence, app: AppFacts) -> ApprovedRelease | None:
+    sealed = evidence.identity and (evidence.identity.release, evidence.identity.wasm_hash)
+    return next((r for r in app.releases if (r.id, r.wasm_hash) == sealed), None)
+
+
+def _check_release(evidence: Evidence, board: BoardFacts, app: AppFacts) -> Refused | None:
+    if _sealed_release(evidence, app) is None:
+        expected = [_describe_release(r.id, r.wasm_hash) for r in app.releases[:10]]
+        sealed = evidence.identity
+        observed = _describe_release(sealed.release, sealed.wasm_hash) if sealed else None
+        return Refused(Code.RELEASE_NOT_APPROVED, "release", expected, observed)
+    if board.protected and not is_vetted(evidence, board, app):
+        return Refused(Code.RELEASE_NOT_APPROVED, "approved_by", "operator", "developer")
+    return None
+
+
+def _granted_secret(
+    evidence: Evidence, name: str, board: BoardFacts, app: AppFacts
+) -> Refused | StoredSecret:
+    release, secret = _sealed_release(evidence, app), app.secret
+    named = release.manifest.secrets if release else ()
+    if name not in named:
+        return Refused(Code.SECRET_NOT_GRANTED, "manifest", [*named], name)
+    if secret is None:
         return Refused(Code.SECRET_NOT_GRANTED, "secret", "one that is set for the app", name)
-    if app.secret.groups is not None and board.group not in app.secret.groups:
-        return Refused(Code.SECRET_NOT_GRANTED, "group", [*app.secret.groups], board.group)
-    return app.secret
+    if secret.groups is not None and board.group not in secret.groups:
+        return Refused(Code.SECRET_NOT_GRANTED, "group", [*secret.groups], board.group)
+    if not (secret.unvetted or is_vetted(evidence, board, app)):
+        return Refused(Code.SECRET_NOT_GRANTED, "approved_by", "operator", "developer")
+    return secret
 
 
 def _describe_release(release: bytes, wasm_hash: bytes) -> JsonValue:

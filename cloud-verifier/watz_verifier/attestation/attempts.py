@@ -1,28 +1,33 @@
-"""Writes the attestation log: every attempt, whatever its verdict."""
+"""Writes down each attempt and its verdict, before that can reach the board."""
 
-import contextlib
 import json
-from collections.abc import AsyncIterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from watz_sdk.codes import Code
 from watz_sdk.formats.evidence import Evidence
 from watz_sdk.formats.refusal import Refusal
-from watz_verifier.attestation.appraisal import Refused
+from watz_verifier.attestation.appraisal import BOARD_FAULTS, UNPROVEN, Refused
+from watz_verifier.attestation.facts import Listing, claim
+from watz_verifier.attestation.tickets import Ticket
+from watz_verifier.calls import Incoming
 from watz_verifier.database import Database
-from watz_verifier.devices.store import note_pending
+from watz_verifier.devices import reports
+from watz_verifier.operation.rates import origin
+from watz_verifier.webhooks.events import Event, announce, this_period
 
 
-@dataclass
+@dataclass(slots=True)
 class Attempt:
-    """What is known so far."""
+    """What is known so far. Leaving its `async with` stores it, unless it could not be judged."""
 
+    call: Incoming
     purpose: str
     secret: str | None = None
     secret_version: int | None = None
     evidence: Evidence | None = None
     document: bytes | None = None
-    from_stranger: bool = True
+    listing: Listing | None = None  # set once the ticket is used up
     finding: Refused | None = None
 
     def verify(self, document: bytes) -> Evidence:
@@ -30,40 +35,76 @@ class Attempt:
         self.document = document
         return self.evidence
 
+    async def claim(self, ticket: Ticket) -> Listing:
+        self.listing = await claim(self.call.context, ticket, self.evidence)
+        return self.listing
+
     def refuse(self, finding: Refused) -> Refusal:
         """The operator sees the finding; the board learns only its code."""
         self.finding = finding
         return Refusal(finding.code)
 
+    async def __aenter__(self) -> "Attempt":
+        return self
 
-@contextlib.asynccontextmanager
-async def logged_attempt(database: Database, purpose: str) -> AsyncIterator[Attempt]:
-    """The entry is stored before the block's result can reach the board."""
-    attempt = Attempt(purpose)
-    try:
-        yield attempt
-    except Refusal as refusal:
-        await _store(database, attempt, refusal.code)
-        if refusal.code is Code.DEVICE_NOT_ENDORSED and attempt.evidence:
-            await note_pending(database, attempt.evidence.attestation_key)
-        raise
-    await _store(database, attempt, Code.OK)
+    async def __aexit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if error is None or isinstance(error, Refusal):
+            code = error.code if error else self.finding.code if self.finding else Code.OK
+            self.call.context.metrics.attestations(self.purpose, code.slug).inc()
+            await (_store_success(self) if code is Code.OK else _store_refusal(self, code))
 
 
-async def _store(database: Database, attempt: Attempt, code: Code) -> None:
+async def _store_success(attempt: Attempt) -> None:
+    context, evidence, listing = attempt.call.context, attempt.evidence, attempt.listing
+    await context.batched(_insert, _row(attempt, Code.OK, from_stranger=False))
+    if evidence and attempt.purpose == "enrolment":
+        await reports.note_attested(context, evidence.device_id)
+    elif evidence and listing and listing.refusal:
+        await reports.note_refusal(context.quick, evidence.device_id, None)
+
+
+async def _store_refusal(attempt: Attempt, code: Code) -> None:
+    call, evidence, listing = attempt.call, attempt.evidence, attempt.listing
+    standing = listing.standing if listing else None
+    # Anyone can replay a board's old evidence, so only fresh evidence is put down to the board.
+    proven = evidence if attempt.finding and code not in UNPROVEN else None
+    known = proven if standing not in (None, "pending") else None
+    from_stranger = not (known and standing == "endorsed")
+    source = known.device_id if known else origin(call.address)
+    if from_stranger and call.context.rates.strangers.wait_for(source):
+        return
+    async with call.context.quick.acquire() as db, db.transaction():
+        await _insert(db, [_row(attempt, code, from_stranger)])
+        if proven and not known:
+            await reports.note_pending(db, proven.attestation_key)
+        if known:
+            if code in BOARD_FAULTS:
+                await reports.note_refusal(db, known.device_id, code)
+            app = known.identity.app if known.identity else None
+            facts = {"device": known.device_id, "app": app, "verdict": code.slug}
+            await announce(db, Event.REFUSED, facts, once=this_period(*facts.values()))
+
+
+def _row(attempt: Attempt, code: Code, from_stranger: bool) -> tuple[object, ...]:
     evidence, found = attempt.evidence, attempt.finding
-    finding = found and {
-        "claim": found.claim,
-        "expected": found.expected,
-        "observed": found.observed,
-    }
-    await database.execute(
-        """INSERT INTO attestations (purpose, code, from_stranger, device_id, app, evidence,
-                                     secret, secret_version, finding)
-           VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)""",
-        *(attempt.purpose, code, attempt.from_stranger),
+    return (
+        *(attempt.purpose, code, from_stranger),
         evidence.device_id if evidence else None,
         evidence.identity.app if evidence and evidence.identity else None,
         *(attempt.document, attempt.secret, attempt.secret_version),
-        json.dumps(finding) if finding else None,
+        found
+        and json.dumps(
+            {"claim": found.claim, "expected": found.expected, "observed": found.observed}
+        ),
     )
+
+
+async def _insert(db: Database, rows: Sequence[tuple[object, ...]]) -> list[None]:
+    await db.execute(
+        """INSERT INTO attestations (purpose, code, from_stranger, device_id, app, evidence,
+                                     secret, secret_version, finding)
+           SELECT * FROM unnest($1::text[], $2::integer[], $3::boolean[], $4::text[], $5::text[],
+                                $6::bytea[], $7::text[], $8::integer[], $9::text[])""",
+        *zip(*rows, strict=True),
+    )
+    return [None] * len(rows)

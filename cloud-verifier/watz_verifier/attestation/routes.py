@@ -2,20 +2,21 @@
 
 import datetime
 import json
-from dataclasses import asdict
 
 import asyncpg
-from fastapi import APIRouter
 from pydantic import BaseModel, JsonValue
 
 from watz_sdk.codes import Code
 from watz_sdk.formats.evidence import Evidence
-from watz_verifier.attestation.appraisal import describe_firmware
-from watz_verifier.context import Verifier
+from watz_verifier.access.roles import Role
+from watz_verifier.attestation.appraisal import describe_evidence
+from watz_verifier.calls import Call
+from watz_verifier.database import Conditions
 from watz_verifier.devices import store as devices
 from watz_verifier.inputs import BIGINT_MAX, Cursor, Name, PageSize, Reference
+from watz_verifier.routing import Routes
 
-router = APIRouter(prefix="/attestations")
+routes = Routes("attestations")
 
 
 class Attestation(BaseModel):
@@ -34,23 +35,28 @@ class Attestation(BaseModel):
     evidence: dict[str, JsonValue] | None
 
 
-@router.get("")
+@routes.get("/v1/attestations", Role.VIEWER)
 async def list_attestations(
-    verifier: Verifier,
+    call: Call,
     device: Reference | None = None,
     app: Name | None = None,
+    refused: bool = False,
     before: Cursor = BIGINT_MAX,
-    limit: PageSize = 1000,
+    limit: PageSize = 100,
 ) -> list[Attestation]:
-    """Newest first."""
-    device_id = (await devices.find(verifier.pool, device)).id if device else None
-    rows = await verifier.pool.fetch(
-        """SELECT id, time, purpose, device_id AS device, app, secret, secret_version, code,
-                  finding, evidence
-           FROM attestations
-           WHERE id < $1 AND ($2::text IS NULL OR device_id = $2) AND ($3::text IS NULL OR app = $3)
-           ORDER BY id DESC LIMIT $4""",
-        *(before, device_id, app, limit),
+    """Newest first. A developer sees only its own apps' entries."""
+    where = Conditions()
+    where.add("id < {}", before)
+    where.add("device_id = {}", (await devices.find(call.pool, device)).id if device else None)
+    where.add("app = {}", app)
+    where.add("app = ANY({})", call.caller.only_apps)
+    if refused:
+        where.add("code <> 0")
+    rows = await call.pool.fetch(
+        f"""SELECT id, time, purpose, device_id AS device, app, secret, secret_version, code,
+                   finding, evidence
+            FROM attestations WHERE {where} ORDER BY id DESC LIMIT {limit}""",
+        *where.values,
     )
     return [_entry(row) for row in rows]
 
@@ -59,17 +65,5 @@ def _entry(row: asyncpg.Record) -> Attestation:
     columns = dict(row)
     finding = json.loads(columns.pop("finding") or "{}")
     document = columns.pop("evidence")
-    claims = _claims(Evidence.verify(document)) if document else None
+    claims = describe_evidence(Evidence.verify(document)) if document else None
     return Attestation(**columns, **finding, verdict=Code(row["code"]).slug, evidence=claims)
-
-
-def _claims(evidence: Evidence) -> dict[str, JsonValue]:
-    identity = asdict(evidence.identity) if evidence.identity else {}
-    return {
-        "kind": evidence.kind.name.lower(),
-        "secure_boot": evidence.secure_boot,
-        "emulated": evidence.emulated,
-        "memory_protected": evidence.memory_protected,
-        **describe_firmware(evidence.firmware),
-        **{name: v.hex() if isinstance(v, bytes) else v for name, v in identity.items()},
-    }

@@ -10,9 +10,9 @@ from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 from watz_sdk.codes import Code
 from watz_sdk.formats.keys import PublicKey, point_of
 from watz_sdk.formats.refusal import Refusal, require
-from watz_verifier.online_keys import OnlineKeys
+from watz_verifier.keys.online import OnlineKeys
 
-_LIFETIME = datetime.timedelta(days=365)
+LIFETIME = datetime.timedelta(days=365)
 _CLOCK_SLACK = datetime.timedelta(hours=1)
 
 
@@ -41,7 +41,7 @@ def issue_certificate(keys: OnlineKeys, device_id: str, key: PublicKey) -> str:
         .public_key(key)
         .serial_number(x509.random_serial_number())
         .not_valid_before(now - _CLOCK_SLACK)
-        .not_valid_after(now + _LIFETIME)
+        .not_valid_after(now + LIFETIME)
         .add_extension(x509.BasicConstraints(ca=False, path_length=None), critical=True)
         .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.CLIENT_AUTH]), critical=False)
         .add_extension(identifier, critical=False)

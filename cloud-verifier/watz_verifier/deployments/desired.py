@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from watz_sdk.formats.desired_state import DesiredApp, DesiredState
-from watz_sdk.formats.keys import PrivateKey
 from watz_sdk.formats.launch import LaunchRecord
 from watz_sdk.formats.mqtt import Fetch
 from watz_verifier.database import Database
+from watz_verifier.deployments.assignments import CHANGES_CHANNEL
 from watz_verifier.inputs import BIGINT_MAX
+from watz_verifier.keys.online import OnlineKeys
 
 
 def launch_record(
@@ -22,8 +23,15 @@ def launch_record(
     return LaunchRecord(device_id, app, sequence, [release], *strings)
 
 
-async def signed_desired_state(database: Database, key: PrivateKey, device_id: str) -> bytes | None:
-    """None unless the board is endorsed. One query, so the number always matches the apps."""
+async def signed_desired_state(
+    database: Database, keys: OnlineKeys, device_id: str
+) -> bytes | None:
+    """One query, so the number always matches the apps.
+
+    None for a revoked board, and from a replica that lacks the newest key list: the board would
+    hold the new number with the old list, and so never ask for the new one.
+    """
+    key = keys.release
     rows = await database.fetch(
         """SELECT d.desired_sequence, r.bundle_hash, r.bundle_size,
                   a.app, a.launch_sequence, p.release, p.arguments, p.environment
@@ -31,8 +39,10 @@ async def signed_desired_state(database: Database, key: PrivateKey, device_id: s
            LEFT JOIN assignments a ON a.device_id = d.id
            LEFT JOIN deployments p ON p.id = a.deployment
            LEFT JOIN releases r ON r.id = p.release
-           WHERE d.id = $1 AND d.standing = 'endorsed' ORDER BY a.app""",
-        device_id,
+           WHERE d.id = $1 AND d.standing IN ('endorsed', 'decommissioned')
+             AND NOT EXISTS (SELECT FROM key_lists WHERE serial > $2)
+           ORDER BY a.app""",
+        *(device_id, keys.listed.serial),
     )
     if not rows:
         return None
@@ -49,6 +59,7 @@ async def bundle_chunk(database: Database, device_id: str, fetch: Fetch) -> byte
     chunk: bytes | None = await database.fetchval(
         """SELECT data FROM bundle_chunks WHERE bundle_hash = $2 AND start = $3 AND EXISTS (
                SELECT FROM assignments a
+               JOIN devices d ON d.id = a.device_id AND standing = 'endorsed'
                JOIN deployments p ON p.id = a.deployment
                JOIN releases r ON r.id = p.release
                WHERE a.device_id = $1 AND r.bundle_hash = $2)""",
@@ -57,21 +68,29 @@ async def bundle_chunk(database: Database, device_id: str, fetch: Fetch) -> byte
     return chunk
 
 
-async def claim_unpublished(database: Database) -> list[str]:
-    """Some of the boards whose desired state has changed; no other replica gets the same."""
+async def claim_unpublished(database: Database, keys: OnlineKeys) -> list[tuple[str, bool]]:
+    """Some connected boards with news, and whether each must attest. No other replica gets them."""
     rows = await database.fetch(
         """UPDATE devices SET published_sequence = desired_sequence WHERE id IN (
-               SELECT id FROM devices WHERE published_sequence <> desired_sequence
+               SELECT id FROM devices WHERE connected AND published_sequence <> desired_sequence
+                 AND NOT EXISTS (SELECT FROM key_lists WHERE serial > $1)
                LIMIT 100 FOR NO KEY UPDATE SKIP LOCKED)
-           RETURNING id"""
+           RETURNING id, standing = 'endorsed' AND (attest_at > now()) IS NOT TRUE""",
+        keys.listed.serial,
     )
-    return [row["id"] for row in rows]
+    return [(device_id, must_attest) for device_id, must_attest in rows]
 
 
 async def publish_again_to_those_behind(database: Database) -> None:
     await database.execute(
         """UPDATE devices SET published_sequence = 0 WHERE id IN (
                SELECT id FROM devices
-               WHERE standing = 'endorsed' AND reported_sequence <> desired_sequence
-               FOR NO KEY UPDATE SKIP LOCKED)"""
+               WHERE status IN ('online', 'stale', 'refused') AND connected
+                 AND reported_sequence <> desired_sequence FOR NO KEY UPDATE SKIP LOCKED)"""
     )
+
+
+async def ask_to_attest(database: Database, condition: str, *values: object) -> None:
+    change = f"UPDATE devices SET attest_at = now(), published_sequence = 0 WHERE {condition}"
+    await database.execute(change, *values)
+    await database.execute(f"NOTIFY {CHANGES_CHANNEL}")

@@ -2,20 +2,23 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Path
 from pydantic import BaseModel, Field
 
 from watz_sdk.errors import WatzError
-from watz_verifier.context import Verifier
-from watz_verifier.database import Connection, Database
-from watz_verifier.deployments.assignments import changing_fleet, reassign
+from watz_verifier.access.roles import Role
+from watz_verifier.calls import Call
+from watz_verifier.database import Database
+from watz_verifier.deployments.assignments import reassign, reassign_release
 from watz_verifier.deployments.desired import launch_record
-from watz_verifier.deployments.targets import resolve_target
+from watz_verifier.deployments.targets import is_protected, resolve_target
 from watz_verifier.devices.store import ReportedApp
-from watz_verifier.inputs import BIGINT_MAX, Body, Digest, Name, Reference
-from watz_verifier.problems import NotFound
+from watz_verifier.inputs import BIGINT_MAX, Body, Digest, Name, Number, Reference
+from watz_verifier.problems import Forbidden, NotFound
+from watz_verifier.releases.approvals import approve
+from watz_verifier.routing import Routes
+from watz_verifier.webhooks.events import Event, announce
 
-router = APIRouter(prefix="/deployments")
+routes = Routes("deployments")
 
 Text = Annotated[str, Field(max_length=32768)]
 
@@ -52,44 +55,55 @@ class Deployment(BaseModel):
     failures: list[Failure]  # the first 20
 
 
-@router.post("")
-async def deploy(verifier: Verifier, push: Push) -> Deployment:
+@routes.post("/v1/deployments", Role.DEVELOPER)
+async def deploy(call: Call, push: Push) -> Deployment:
     """Approve a release for an app, and have the target run it, later boards included."""
+    call.caller.require_app(push.app)
     release = bytes.fromhex(push.release)
-    arguments, environment = await _launch_settings(verifier.pool, release, push)
+    arguments, environment = await _launch_settings(call.pool, release, push)
     # Refuse now what could not be signed for a board later.
     trial = launch_record("0" * 32, push.app, BIGINT_MAX, release, arguments, environment)
-    trial.sign(verifier.keys.release)
+    trial.sign(call.context.keys.release)
+    # Arguments can turn approved code, such as an interpreter, to any purpose.
+    launch_vetted = call.caller.has(Role.OPERATOR) or (push.arguments, push.environment) == (
+        None,
+        {},
+    )
 
-    async with changing_fleet(verifier.pool) as connection:
-        target = await resolve_target(connection, push.to)
-        await _approve(connection, push.app, release)
-        await connection.execute(
+    async with call.change("deployment.create", push.app, fleet=True) as change:
+        target = await resolve_target(change.db, push.to)
+        vetted, approval_changed = await approve(change.db, call.caller, push.app, release)
+        if not (vetted and launch_vetted) and await is_protected(change.db, target):
+            raise Forbidden(
+                f"{push.to} has protected boards. A developer can give them only a release that an "
+                "operator has approved, with its own arguments and environment."
+            )
+        await change.db.execute(
             "DELETE FROM deployments WHERE (target_kind, target, app) = ($1, $2, $3)",
             *(*target, push.app),
         )
-        deployment = await connection.fetchval(
-            """INSERT INTO deployments (target_kind, target, app, release, arguments, environment)
-               VALUES ($1, $2, $3, $4, $5, $6) RETURNING id""",
-            *(*target, push.app, release, arguments, environment),
+        number = await change.db.fetchval(
+            """INSERT INTO deployments (target_kind, target, app, release, arguments, environment,
+                                        launch_vetted)
+               VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id""",
+            *(*target, push.app, release, arguments, environment, launch_vetted),
         )
-        await reassign(connection, target)
-        return await _progress(connection, deployment)
+        if approval_changed:
+            await reassign_release(change.db, push.app, release)
+        else:
+            await reassign(change.db, target)
+        made = await _progress(change.db, number)
+        facts = {"deployment": number, **made.model_dump(exclude={"id", "phases", "failures"})}
+        await announce(change.db, Event.ROLLOUT_STARTED, facts)
+        change.note(**facts, vetted=vetted and launch_vetted)
+        return made
 
 
-@router.get("/{deployment}")
-async def show_deployment(
-    verifier: Verifier, deployment: Annotated[int, Path(ge=0, le=BIGINT_MAX)]
-) -> Deployment:
-    return await _progress(verifier.pool, deployment)
-
-
-async def _approve(connection: Connection, app: str, release: bytes) -> None:
-    await connection.execute(
-        """INSERT INTO approvals VALUES ($1, $2)
-           ON CONFLICT (app, release) DO UPDATE SET retired_at = NULL""",
-        *(app, release),
-    )
+@routes.get("/v1/deployments/{deployment}", Role.VIEWER)
+async def show_deployment(call: Call, deployment: Number) -> Deployment:
+    found = await _progress(call.pool, deployment)
+    call.caller.require_app(found.app)
+    return found
 
 
 async def _launch_settings(

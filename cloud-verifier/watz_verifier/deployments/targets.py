@@ -4,14 +4,28 @@ from typing import Literal, NamedTuple
 
 from watz_verifier.database import Database
 from watz_verifier.devices import store as devices
+from watz_verifier.devices.names import EVERY_BOARD
 from watz_verifier.problems import Conflict, NotFound
-
-EVERY_BOARD = "all"
 
 
 class Target(NamedTuple):
     kind: Literal["all", "group", "device"]
     name: str  # empty, a group, or a device id
+
+    @property
+    def column(self) -> str:
+        return "id" if self.kind == "device" else "group_name"
+
+
+async def is_protected(database: Database, target: Target) -> bool:
+    """Whether it takes in a protected group, or a board of one."""
+    found = await database.fetchval(
+        """SELECT true FROM protected_groups
+           WHERE $1 = 'all' OR $1 = 'group' AND name = $2
+              OR $1 = 'device' AND name = (SELECT group_name FROM devices WHERE id = $2) LIMIT 1""",
+        *target,
+    )
+    return bool(found)
 
 
 async def resolve_target(database: Database, word: str) -> Target:
@@ -25,6 +39,6 @@ async def resolve_target(database: Database, word: str) -> Target:
         device = await devices.find(database, word)
     except NotFound:
         raise NotFound(f"No group or board matches {word}. See `watz device list`.") from None
-    if device.status in ("pending", "revoked"):
+    if not device.is_endorsed:
         raise Conflict(f"Board {device.id} is {device.status}. Only endorsed boards get apps.")
     return Target("device", device.id)

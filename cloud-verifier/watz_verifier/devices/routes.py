@@ -1,65 +1,140 @@
 """The operator's calls on boards."""
 
 import re
+from typing import Annotated
 
-from fastapi import APIRouter
+from pydantic import Field
 
 from watz_sdk.errors import WatzError
 from watz_sdk.formats.keys import load_point
-from watz_verifier.context import Verifier
+from watz_verifier.access.roles import Role
+from watz_verifier.audit.store import Change
+from watz_verifier.calls import Call
 from watz_verifier.database import Database
-from watz_verifier.deployments.assignments import changing_fleet, reassign
-from watz_verifier.deployments.targets import EVERY_BOARD, Target
-from watz_verifier.devices import store
+from watz_verifier.deployments.assignments import reassign
+from watz_verifier.deployments.desired import ask_to_attest
+from watz_verifier.deployments.targets import Target
+from watz_verifier.devices import search, store
 from watz_verifier.devices.store import Device
-from watz_verifier.inputs import Body, Name, PageSize, Reference
+from watz_verifier.inputs import Body, Line, Name, PageSize, Reference, Title
+from watz_verifier.problems import Conflict
+from watz_verifier.routing import Routes
+from watz_verifier.webhooks.events import Event, announce
 
-router = APIRouter(prefix="/devices")
+routes = Routes("devices")
+
+_MOST_LABELS = 32
 
 
 class Endorsement(Body):
-    device: Reference  # a public key, or a board that is already listed
-    name: Name | None = None
-    group: Name | None = None
+    device: Reference = Field(description="A public key in hex, or a listed board's id.")
+    name: Title | None = None
+    group: Title | None = None
 
 
-@router.get("")
+class Description(Body):
+    name: Title | None = None
+    group: Title | None = None
+    labels: dict[Name, Line | None] = Field(default={}, examples=[{"site": "Bern"}])
+
+
+@routes.get("/v1/devices", Role.VIEWER)
 async def list_devices(
-    verifier: Verifier, after: Reference | None = None, limit: PageSize = 1000
+    call: Call,
+    wanted: search.Wanted,
+    after: Annotated[Line | None, Field(description="The last id of the page before.")] = None,
+    limit: PageSize = 100,
 ) -> list[Device]:
-    return await store.page(verifier.pool, after or "", limit)
+    """In the order of their ids."""
+    return [Device(**row) for row in await search.page(call.pool, wanted, after or "", limit)]
 
 
-@router.get("/{device}")
-async def show_device(verifier: Verifier, device: Reference) -> Device:
-    return await store.find(verifier.pool, device)
+@routes.get("/v1/device-count", Role.VIEWER)
+async def count_devices(call: Call, wanted: search.Wanted) -> search.Count:
+    return await search.count(call.pool, wanted)
 
 
-@router.post("")
-async def endorse_device(verifier: Verifier, endorsement: Endorsement) -> Device:
-    for label in filter(None, (endorsement.name, endorsement.group)):
-        if label == EVERY_BOARD or re.fullmatch("[0-9a-f]{32}", label):
-            raise WatzError(f"{label} would be mistaken for another target. Choose another name.")
-    async with changing_fleet(verifier.pool) as connection:
-        point = await _public_key(connection, endorsement.device)
-        device_id = await store.endorse(connection, point, endorsement.name, endorsement.group)
-        await reassign(connection, Target("device", device_id))
-        return await store.find(connection, device_id)
+@routes.get("/v1/devices/{device}", Role.VIEWER)
+async def show_device(call: Call, device: Reference) -> Device:
+    return await store.find(call.pool, device)
 
 
-@router.post("/{device}/revoke")
-async def revoke_device(verifier: Verifier, device: Reference) -> Device:
-    async with changing_fleet(verifier.pool) as connection:
-        device_id = (await store.find(connection, device)).id
-        await store.revoke(connection, device_id)
-        await reassign(connection, Target("device", device_id))
-        return await store.find(connection, device_id)
+@routes.post("/v1/devices", Role.OPERATOR)
+async def endorse_device(call: Call, asked: Endorsement) -> Device:
+    """Trust a key. For a board that is endorsed already, this sets its name or group."""
+    async with call.change("device.endorse", fleet=True) as change:
+        point = await _public_key(change.db, asked.device)
+        device = await store.find(change.db, await store.endorse(change.db, point))
+        given = asked.model_dump(exclude={"device"}, exclude_none=True)
+        return await _describe(change, device, Description(**given))
+
+
+@routes.patch("/v1/devices/{device}", Role.OPERATOR)
+async def describe_device(call: Call, device: Reference, asked: Description) -> Device:
+    """What is left out stays. Null removes a name, a group or a label."""
+    async with call.change("device.describe", fleet=True) as change:
+        return await _describe(change, await store.find(change.db, device), asked)
+
+
+@routes.post("/v1/devices/{device}/revoke", Role.OPERATOR)
+async def revoke_device(call: Call, device: Reference) -> Device:
+    """For a key that may be in other hands. It can never be endorsed again."""
+    async with call.change("device.revoke", fleet=True) as change:
+        found = await store.find(change.db, device)
+        await store.revoke(change.db, found)
+        return await _see_off(change, found, Event.REVOKED)
+
+
+@routes.post("/v1/devices/{device}/decommission", Role.OPERATOR)
+async def decommission_device(call: Call, device: Reference) -> Device:
+    """For a board that leaves in good order. It is told to remove its apps, and may come back."""
+    async with call.change("device.decommission", fleet=True) as change:
+        found = await store.find(change.db, device)
+        await store.decommission(change.db, found)
+        return await _see_off(change, found, Event.DECOMMISSIONED)
+
+
+@routes.post("/v1/devices/{device}/attest", Role.OPERATOR, status_code=202)
+async def attest_device(call: Call, device: Reference) -> Device:
+    """Ask it to attest now, or when it next connects. `attested_at` moves once it has."""
+    async with call.change("device.attest") as change:
+        found = await store.find(change.db, device)
+        if not found.is_endorsed:
+            raise Conflict(f"Board {found.id} is {found.status}. Only endorsed boards are asked.")
+        await ask_to_attest(change.db, "id = $1", found.id)
+        change.note(found.id)
+        return found
+
+
+async def _describe(change: Change, device: Device, asked: Description) -> Device:
+    given = asked.model_dump(exclude_unset=True)
+    labels = {k: v for k, v in (device.labels | asked.labels).items() if v is not None}
+    if len(labels) > _MOST_LABELS:
+        raise WatzError(f"The board would be over the limit of {_MOST_LABELS} labels.")
+    name, group = given.get("name", device.name), given.get("group", device.group)
+    await store.describe(change.db, device.id, name, group, labels)
+    await reassign(change.db, Target("device", device.id))
+    change.note(device.id, **given)
+    return await store.find(change.db, device.id)
+
+
+async def _see_off(change: Change, before: Device, event: Event) -> Device:
+    await reassign(change.db, Target("device", before.id))
+    after = await store.find(change.db, before.id)
+    if after.status != before.status:
+        await announce(change.db, event, {"device": before.id, "name": before.name})
+    change.note(before.id, name=before.name, group=before.group)
+    return after
 
 
 async def _public_key(database: Database, reference: str) -> bytes:
-    if len(reference) < 64:
-        return bytes.fromhex((await store.find(database, reference)).public_key)
-    if not re.fullmatch("04[0-9a-fA-F]{128}", reference):
+    if not re.fullmatch("[0-9a-fA-F]{64,}", reference):
+        found = await store.find(database, reference)
+        # A stranger can make a key whose id starts like the one that an operator is about to type.
+        if not found.is_endorsed and len(reference) < 16 and reference != found.name:
+            raise WatzError("To endorse a board, give 16 or more digits of its id.")
+        return bytes.fromhex(found.public_key)
+    if len(reference) != 130:
         raise WatzError("A public key is an uncompressed P-256 point: 130 hex digits, from 04.")
     point = bytes.fromhex(reference)
     load_point(point)

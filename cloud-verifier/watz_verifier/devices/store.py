@@ -1,27 +1,22 @@
-"""Queries on boards."""
+"""Looks a board up, and changes its standing."""
 
 import datetime
 import re
 from typing import Literal
 
 import asyncpg
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, field_validator
 
+from watz_sdk.codes import Code
 from watz_sdk.formats import keys
-from watz_sdk.formats.mqtt import State
 from watz_verifier.database import Connection, Database
 from watz_verifier.problems import Conflict, NotFound
 
-MOST_PENDING = 1000
-# A board reports every 60 s, so one that has missed two reports is away.
-_SELECT = """
-    SELECT id, name, group_name AS "group", encode(public_key, 'hex') AS public_key,
-           CASE WHEN standing <> 'endorsed' THEN standing
-                WHEN connected AND last_seen > now() - interval '150 s' THEN 'online'
-                ELSE 'offline' END AS status,
-           last_seen, desired_sequence, reported_sequence, reported_apps AS apps
-    FROM devices
-"""
+Status = Literal["pending", "online", "offline", "stale", "refused", "revoked", "decommissioned"]
+
+COLUMNS = """id, name, group_name AS "group", coalesce(labels, '{}') AS labels,
+             encode(public_key, 'hex') AS public_key, status, refusal, last_seen, attested_at,
+             desired_sequence, reported_sequence, reported_apps AS apps"""
 
 
 class ReportedApp(BaseModel):
@@ -34,30 +29,37 @@ class ReportedApp(BaseModel):
 
 
 class Device(BaseModel):
-    id: str
-    name: str | None
-    group: str | None
+    id: str = Field(description="The key's fingerprint.", examples=["3fa2" * 8])
+    name: str | None = Field(examples=["gate-7"])
+    group: str | None = Field(examples=["Line 4"])
+    labels: dict[str, str] = Field(examples=[{"site": "Bern"}])
     public_key: str
-    status: Literal["pending", "online", "offline", "revoked"]
+    status: Status
+    refusal: str | None = Field(examples=["firmware_not_accepted"])
     last_seen: datetime.datetime | None
+    attested_at: datetime.datetime | None
     desired_sequence: int
     reported_sequence: int
     apps: dict[str, ReportedApp]
 
+    @field_validator("refusal", mode="before")
+    @classmethod
+    def _slug(cls, code: object) -> object:
+        return Code(code).slug if isinstance(code, int) else code
 
-async def page(database: Database, after: str, limit: int) -> list[Device]:
-    rows = await database.fetch(f"{_SELECT} WHERE id > $1 ORDER BY id LIMIT $2", after, limit)
-    return [Device(**row) for row in rows]
+    @property
+    def is_endorsed(self) -> bool:
+        return self.status not in ("pending", "revoked", "decommissioned")
 
 
 async def find(database: Database, reference: str) -> Device:
     """Look a board up by its id, its public key, its name, or four or more digits of its id."""
-    start = reference.lower()
+    start, select = reference.lower(), f"SELECT {COLUMNS} FROM devices"
     if re.fullmatch("[0-9a-f]{130}", start):
         start = keys.device_id(bytes.fromhex(start))
-    rows = await database.fetch(f"{_SELECT} WHERE id = $1 OR name = $2", start, reference)
+    rows = await database.fetch(f"{select} WHERE id = $1 OR name = $2", start, reference)
     if not rows and re.fullmatch("[0-9a-f]{4,31}", start):
-        rows = await database.fetch(f"{_SELECT} WHERE id > $1 AND id < $1 || 'g' LIMIT 2", start)
+        rows = await database.fetch(f"{select} WHERE id > $1 AND id < $1 || 'g' LIMIT 2", start)
     if not rows:
         raise NotFound(f"No board matches {reference}. `watz device list` shows them.")
     if len(rows) > 1:
@@ -65,70 +67,60 @@ async def find(database: Database, reference: str) -> Device:
     return Device(**rows[0])
 
 
-async def endorse(connection: Connection, point: bytes, name: str | None, group: str | None) -> str:
-    """Endorse a key, or change the name or group of one that is. Return the board's id."""
+async def endorse(db: Connection, point: bytes) -> str:
+    """Return the board's id."""
     device_id = keys.device_id(point)
-    try:
-        done = await connection.fetchval(
-            """INSERT INTO devices AS d (id, public_key, standing, name, group_name)
-               VALUES ($1, $2, 'endorsed', $3, $4)
-               ON CONFLICT (id) DO UPDATE SET standing = 'endorsed', name = coalesce($3, d.name),
-                                              group_name = coalesce($4, d.group_name)
-               WHERE d.standing <> 'revoked' AND d.public_key = $2 RETURNING true""",
-            *(device_id, point, name, group),
-        )
-    except asyncpg.UniqueViolationError:
-        raise Conflict(f"Another board is called {name}. Choose another name.") from None
-    if not done:
+    ((standing, listed_key),) = await db.fetch(
+        """INSERT INTO devices AS d (id, public_key, standing) VALUES ($1, $2, 'endorsed')
+           ON CONFLICT (id) DO UPDATE
+           SET standing = CASE d.standing WHEN 'revoked' THEN 'revoked' ELSE 'endorsed' END
+           RETURNING standing, public_key""",
+        *(device_id, point),
+    )
+    if listed_key != point:
+        raise Conflict(f"Board {device_id} is listed with another key.")
+    if standing == "revoked":
         raise Conflict(f"Board {device_id} is revoked, and its key can't be endorsed again.")
+    await db.execute("UPDATE broker_bans SET since = NULL WHERE device_id = $1", device_id)
     return device_id
 
 
-async def revoke(connection: Connection, device_id: str) -> None:
+async def describe(
+    db: Connection, device_id: str, name: str | None, group: str | None, labels: dict[str, str]
+) -> None:
+    try:
+        await db.execute(
+            """UPDATE devices SET name = $2, group_name = $3, labels = nullif($4::jsonb, '{}')
+               WHERE id = $1""",
+            *(device_id, name, group, labels),
+        )
+    except asyncpg.UniqueViolationError:
+        raise Conflict(f"Another board is called {name}. Choose another name.") from None
+
+
+async def revoke(db: Connection, device: Device) -> None:
     # Its name is freed for the board that replaces it.
-    await connection.execute(
-        "UPDATE devices SET standing = 'revoked', name = NULL WHERE id = $1", device_id
+    change = "UPDATE devices SET standing = 'revoked', name = NULL WHERE id = $1"
+    await db.execute(change, device.id)
+    await _ban(db, device, datetime.timedelta())
+
+
+async def decommission(db: Connection, device: Device) -> None:
+    if device.status == "revoked":
+        raise Conflict(f"Board {device.id} is revoked, and stays so.")
+    await db.execute(
+        """UPDATE devices SET standing = 'decommissioned', name = NULL, group_name = NULL,
+                              labels = NULL, refusal = NULL, reported_apps = '{}' WHERE id = $1""",
+        device.id,
     )
+    await db.execute("DELETE FROM app_logs WHERE device_id = $1", device.id)
+    await _ban(db, device, datetime.timedelta(seconds=10))  # time to be told to remove its apps
 
 
-async def note_pending(database: Database, point: bytes) -> None:
-    """List an unknown board. The longest silent make room, so a flood shuts none out for good."""
-    await database.execute(
-        """INSERT INTO devices AS d (id, public_key, standing, last_seen)
-           VALUES ($1, $2, 'pending', now())
-           ON CONFLICT (id) DO UPDATE SET last_seen = now() WHERE d.standing = 'pending'""",
-        *(keys.device_id(point), point),
-    )
-    await database.execute(
-        """DELETE FROM devices WHERE standing = 'pending' AND id IN
-           (SELECT id FROM devices WHERE standing = 'pending'
-            ORDER BY last_seen DESC OFFSET $1)""",
-        MOST_PENDING,
-    )
-
-
-async def note_state(database: Database, device_id: str, state: State) -> bool:
-    """Record a report, and return whether the board needs its desired state."""
-    apps = {
-        app.name: ReportedApp(
-            release=app.release.hex(),
-            launch_sequence=app.launch_sequence,
-            phase=app.phase,
-            code=app.code,
-            exit_status=app.exit_status,
-            detail=app.detail.replace("\0", "\ufffd"),  # PostgreSQL's text can't hold NUL
-        ).model_dump()
-        for app in state.apps
-    }
-    behind = await database.fetchval(
-        """UPDATE devices
-           SET connected = true, last_seen = now(), reported_sequence = $2, reported_apps = $3
-           WHERE id = $1 AND standing = 'endorsed'
-           RETURNING reported_sequence <> desired_sequence""",
-        *(device_id, state.desired_sequence, apps),
-    )
-    return bool(behind)
-
-
-async def note_offline(database: Database, device_id: str) -> None:
-    await database.execute("UPDATE devices SET connected = false WHERE id = $1", device_id)
+async def _ban(db: Connection, device: Device, delay: datetime.timedelta) -> None:
+    if device.status != "pending":  # which has never had a certificate
+        await db.execute(
+            """INSERT INTO broker_bans AS b VALUES ($1, now() + $2)
+               ON CONFLICT (device_id) DO UPDATE SET since = least(b.since, excluded.since)""",
+            *(device.id, delay),
+        )

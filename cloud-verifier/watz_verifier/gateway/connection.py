@@ -1,110 +1,141 @@
-"""Keeps the gateway connected to the broker, and to PostgreSQL's word of changes."""
+"""A replica's connection to the broker. Replicas share the subscriptions, and the publishing."""
 
 import asyncio
 import contextlib
+import datetime
 import logging
 import socket
 
 import aiomqtt
 import asyncpg
 
-from watz_sdk.formats.fields import KIB
 from watz_sdk.formats.refusal import Refusal
 from watz_verifier.context import Context
 from watz_verifier.database import UNAVAILABLE
 from watz_verifier.deployments import desired
 from watz_verifier.deployments.assignments import CHANGES_CHANNEL
-from watz_verifier.gateway.messages import SUBJECTS, Outgoing, desired_message, handle
+from watz_verifier.devices.reports import Needs
+from watz_verifier.gateway.bans import ANSWERS_TOPIC, Bans
+from watz_verifier.gateway.inbox import Inbox, Message
+from watz_verifier.gateway.messages import SUBJECTS, Outgoing, answers_to, handle
+from watz_verifier.problems import Unavailable
 
 _log = logging.getLogger(__name__)
 
-_MOST_WAITING = 4096
-_MESSAGE_LIMIT = 32 * KIB
+_WORKERS = 8
 _RETRY_SECONDS = 0.5
 # A board's row that was locked when its change was announced is picked up by this.
 _RECHECK_SECONDS = 2
 
 
-class _Inbox(asyncio.Queue[aiomqtt.Message]):
-    """Bounded in bytes as well as in messages."""
-
-    def put_nowait(self, item: aiomqtt.Message) -> None:
-        if len(item.payload) <= _MESSAGE_LIMIT and not item.retain:
-            super().put_nowait(item)
-
-
 async def run_gateway(context: Context) -> None:
-    last_cause = ""
-    while True:
-        try:
-            await _serve_connection(context)
-        except* Exception as errors:
-            cause = repr(errors.exceptions[0])
-            if context.gateway_ready.is_set() or cause != last_cause:
-                _log.warning("The gateway is not connected, and keeps trying: %s", cause)
-            last_cause = cause
-        context.gateway_ready.clear()
-        await asyncio.sleep(_RETRY_SECONDS)
-
-
-async def _serve_connection(context: Context) -> None:
-    client = aiomqtt.Client(
-        *context.settings.broker,
-        tls_context=context.keys.gateway_tls,
-        # The broker then strips a board's MQTT 5 properties, so a bad one can't end our connection.
-        protocol=aiomqtt.ProtocolVersion.V311,
-        queue_type=_Inbox,
-        max_queued_incoming_messages=_MOST_WAITING,
-        socket_options=[(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)],
-    )
-    async with client, asyncio.TaskGroup() as tasks:
-        await client.subscribe([(f"watz/+/up/{subject}", 1) for subject in SUBJECTS])
-        tasks.create_task(_answer_boards(context, client))
-        tasks.create_task(_publish_changes(context, client))
-        _log.info("The gateway is connected")
-        context.gateway_ready.set()
-
-
-async def _answer_boards(context: Context, client: aiomqtt.Client) -> None:
-    async for message in client.messages:
-        _, device_id, _, subject = message.topic.value.split("/")
-        try:
-            answer = await handle(context, device_id, subject, message.payload)
-        except (Refusal, *UNAVAILABLE) as error:
-            _log.warning("Dropped a %s message from %s: %r", subject, device_id, error)
-        except Exception:  # no board may stop the gateway for the others
-            _log.exception("Could not handle a %s message from %s", subject, device_id)
-        else:
-            await _send(client, answer)
-
-
-async def _publish_changes(context: Context, client: aiomqtt.Client) -> None:
-    while True:
-        # The broker's connection stays up meanwhile, so boards' messages resume at once.
-        with contextlib.suppress(*UNAVAILABLE):
-            await _follow_changes(context, client)
-        await asyncio.sleep(_RETRY_SECONDS)
-
-
-async def _follow_changes(context: Context, client: aiomqtt.Client) -> None:
-    changed = asyncio.Event()
-    listener = await asyncpg.connect(context.settings.database_url)
+    """Serve one connection, until it fails."""
     try:
-        await listener.add_listener(CHANGES_CHANNEL, lambda *_: changed.set())
-        # Their reports may have gone unanswered while we were away.
-        await desired.publish_again_to_those_behind(context.pool)
-        while not listener.is_closed():
-            changed.clear()
-            while boards := await desired.claim_unpublished(context.pool):
-                for device_id in boards:
-                    await _send(client, await desired_message(context, device_id))
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(_RECHECK_SECONDS):
-                    await changed.wait()
+        await _Gateway(context).serve()
+    except* Exception as errors:
+        raise Unavailable(f"The gateway is not connected: {errors.exceptions[0]!r}") from None
     finally:
-        listener.terminate()
+        context.gateway_ready.clear()
 
 
-async def _send(client: aiomqtt.Client, message: Outgoing | None) -> None:
-    if message:
-        await client.publish(message.topic, message.payload)
+class _Gateway:
+    def __init__(self, context: Context) -> None:
+        self._context, self._inbox, self._bans = context, context.part(Inbox), Bans()
+        receive = self._receive
+
+        class PassOn(asyncio.Queue[aiomqtt.Message]):
+            """aiomqtt's own queue is bounded in messages only, and treats all boards as one."""
+
+            def put_nowait(self, item: aiomqtt.Message) -> None:
+                receive(item.topic.value, item.payload)
+
+        self._client = aiomqtt.Client(
+            *context.settings.broker,
+            identifier=f"gateway-{context.replica}",
+            tls_context=context.keys.gateway_tls,
+            # The broker then strips a board's MQTT 5 properties, so a bad one can't cut us off.
+            protocol=aiomqtt.ProtocolVersion.V311,
+            keepalive=15,
+            queue_type=PassOn,
+            socket_options=[(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)],
+        )
+        self._client.pending_calls_threshold = 10 * _WORKERS
+
+    async def serve(self) -> None:
+        share = f"$share/{self._context.keys.share}"
+        topics = [ANSWERS_TOPIC, *(f"{share}/watz/+/up/{subject}" for subject in SUBJECTS)]
+        async with self._client, asyncio.TaskGroup() as tasks:
+            await self._client.subscribe([(topic, 1) for topic in topics])
+            for _ in range(_WORKERS):
+                tasks.create_task(self._work())
+            tasks.create_task(self._publish_changes())
+            _log.info("The gateway is connected")
+            self._context.gateway_ready.set()
+            await anext(self._client.messages)  # gives nothing, and raises when the connection ends
+
+    def _receive(self, topic: str, payload: bytes) -> None:
+        if topic == ANSWERS_TOPIC:
+            self._bans.answers.put_nowait(payload)
+            return
+        _, device_id, _, subject = topic.split("/")
+        message = Message(subject, payload, datetime.datetime.now(datetime.UTC))
+        if not self._inbox.put(device_id, message):
+            self._context.metrics.messages.labels(subject, "dropped").inc()
+
+    async def _work(self) -> None:
+        while True:
+            device_id, messages = await self._inbox.take()
+            handled = 0
+            try:
+                answers = await self._handle(device_id, messages)
+                handled = len(messages)
+                await self._send(device_id, answers)
+            except UNAVAILABLE:  # the messages wait for the database
+                await asyncio.sleep(_RETRY_SECONDS)
+            finally:
+                self._inbox.give_back(device_id, handled)
+
+    async def _handle(self, device_id: str, messages: list[Message]) -> list[Outgoing]:
+        answers, outcome, subject = [], "handled", messages[0].subject
+        try:
+            answers = await handle(self._context, device_id, messages)
+        except UNAVAILABLE:
+            raise
+        except Refusal:
+            outcome = "malformed"
+        except Exception:  # no board may stop the gateway for the others
+            outcome = "failed"
+            _log.exception("Could not handle a %s message from %s", subject, device_id)
+        self._context.metrics.messages.labels(subject, outcome).inc(len(messages))
+        return answers
+
+    async def _publish_changes(self) -> None:
+        while True:
+            # The broker's connection stays up meanwhile, so boards' messages are kept.
+            with contextlib.suppress(*UNAVAILABLE):
+                await self._follow_changes()
+            await asyncio.sleep(_RETRY_SECONDS)
+
+    async def _follow_changes(self) -> None:
+        changed, context = asyncio.Event(), self._context
+        listener = await asyncpg.connect(context.settings.database_url, timeout=10)
+        try:
+            await listener.add_listener(CHANGES_CHANNEL, lambda *_: changed.set())
+            # Their reports may have gone unanswered while we were away.
+            await desired.publish_again_to_those_behind(context.pool)
+            while not listener.is_closed():
+                changed.clear()
+                more_bans = await self._bans.update(context.pool, self._client)
+                boards = await desired.claim_unpublished(context.quick, context.keys)
+                for device_id, must_attest in boards:
+                    needs = Needs(desired_state=True, attestation=must_attest)
+                    await self._send(device_id, await answers_to(context, device_id, needs))
+                if not (more_bans or boards):
+                    with contextlib.suppress(TimeoutError):
+                        await asyncio.wait_for(changed.wait(), _RECHECK_SECONDS)
+        finally:
+            listener.terminate()
+
+    async def _send(self, device_id: str, messages: list[Outgoing]) -> None:
+        for subject, payload in messages:
+            await self._client.publish(f"watz/{device_id}/down/{subject}", payload)

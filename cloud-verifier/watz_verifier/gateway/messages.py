@@ -1,41 +1,56 @@
 """What the gateway does with each message from a board. The broker vouches for the board's id."""
 
+import contextlib
 from typing import NamedTuple
 
 from watz_sdk.formats import mqtt
+from watz_sdk.formats.refusal import Refusal
 from watz_verifier.context import Context
 from watz_verifier.deployments.desired import bundle_chunk, signed_desired_state
-from watz_verifier.devices.store import note_offline, note_state
-from watz_verifier.logs.store import save_log
+from watz_verifier.deployments.outcomes import note_failures
+from watz_verifier.devices.reports import Needs, note_offline, note_state
+from watz_verifier.gateway.inbox import Message
+from watz_verifier.logs.store import save_logs
 
 SUBJECTS = ("state", "offline", "fetch", "log")
 
 
 class Outgoing(NamedTuple):
-    topic: str
+    subject: str
     payload: bytes
 
 
-async def handle(context: Context, device_id: str, subject: str, data: bytes) -> Outgoing | None:
+async def handle(context: Context, device_id: str, messages: list[Message]) -> list[Outgoing]:
+    """`messages` is one message, or several logs."""
+    subject, data, heard = messages[0]
     match subject:
         case "state":
-            if await note_state(context.pool, device_id, mqtt.State.decode(data)):
-                return await desired_message(context, device_id)
+            state = mqtt.State.decode(data)
+            needs = await note_state(context.quick, device_id, heard, state)
+            await note_failures(context.quick, device_id, state)
+            return await answers_to(context, device_id, needs)
         case "offline":
-            await note_offline(context.pool, device_id)
+            await note_offline(context.quick, device_id, heard)
         case "fetch":
             fetch = mqtt.Fetch.decode(data)
-            if piece := await bundle_chunk(context.pool, device_id, fetch):
+            if piece := await bundle_chunk(context.quick, device_id, fetch):
                 chunk = mqtt.Chunk(fetch.bundle_hash, fetch.offset, piece)
-                return Outgoing(f"watz/{device_id}/down/chunk", chunk.encode())
+                return [Outgoing("chunk", chunk.encode())]
         case "log":
-            await save_log(context.pool, device_id, mqtt.Log.decode(data))
-    return None
+            logs = []
+            for message in messages:
+                with contextlib.suppress(Refusal):  # the rest may be good
+                    logs.append(mqtt.Log.decode(message.payload))
+            await save_logs(context, device_id, logs)
+    return []
 
 
-async def desired_message(context: Context, device_id: str) -> Outgoing | None:
-    state = await signed_desired_state(context.pool, context.keys.release, device_id)
-    if state is None:
-        return None
-    desired = mqtt.Desired(context.keys.key_list, state)
-    return Outgoing(f"watz/{device_id}/down/desired", desired.encode())
+async def answers_to(context: Context, device_id: str, needs: Needs) -> list[Outgoing]:
+    answers, keys = [], context.keys
+    if needs.desired_state and (
+        state := await signed_desired_state(context.quick, keys, device_id)
+    ):
+        answers.append(Outgoing("desired", mqtt.Desired(keys.key_list, state).encode()))
+    if needs.attestation:
+        answers.append(Outgoing("attest", b""))
+    return answers

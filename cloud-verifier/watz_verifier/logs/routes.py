@@ -3,15 +3,16 @@
 import base64
 import datetime
 
-from fastapi import APIRouter
 from pydantic import BaseModel
 
-from watz_verifier.context import Verifier
+from watz_verifier.access.roles import Role
+from watz_verifier.calls import Call
 from watz_verifier.devices import store as devices
 from watz_verifier.inputs import Cursor, Name, PageSize, Reference
 from watz_verifier.problems import NotFound
+from watz_verifier.routing import Routes
 
-router = APIRouter()
+routes = Routes("logs")
 
 
 class LogEntry(BaseModel):
@@ -25,19 +26,19 @@ class LogEntry(BaseModel):
     data: str  # base64: an app may write any bytes
 
 
-@router.get("/apps/{app}/logs")
+@routes.get("/v1/apps/{app}/logs", Role.VIEWER)
 async def list_logs(
-    verifier: Verifier,
+    call: Call,
     app: Name,
     device: Reference | None = None,
     after: Cursor = 0,
-    limit: PageSize = 1000,
+    limit: PageSize = 100,
 ) -> list[LogEntry]:
     """In the order of arrival."""
-    if not await verifier.pool.fetchval("SELECT true FROM approvals WHERE app = $1 LIMIT 1", app):
+    if not await call.pool.fetchval("SELECT true FROM approvals WHERE app = $1 LIMIT 1", app):
         raise NotFound(f"No app called {app} was pushed. Check the name.")
-    device_id = (await devices.find(verifier.pool, device)).id if device else None
-    rows = await verifier.pool.fetch(
+    device_id = (await devices.find(call.pool, device)).id if device else None
+    rows = await call.pool.fetch(
         """SELECT id, time, device_id AS device, app, encode(run, 'hex') AS run, start AS "offset",
                   CASE stream WHEN 1 THEN 'stdout' ELSE 'stderr' END AS stream, data
            FROM app_logs WHERE app = $1 AND id > $2 AND ($3::text IS NULL OR device_id = $3)

@@ -1,19 +1,20 @@
-"""The operator's calls on releases."""
+"""The calls on releases."""
 
 import datetime
 
-from fastapi import APIRouter, Request
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from watz_sdk.wasm import SIZE_LIMIT
-from watz_verifier.context import Verifier
-from watz_verifier.deployments.assignments import changing_fleet, reassign
-from watz_verifier.deployments.targets import Target
-from watz_verifier.inputs import Digest, Name, read_body
-from watz_verifier.problems import NotFound
+from watz_verifier.access.roles import Role
+from watz_verifier.calls import Call
+from watz_verifier.database import Conditions
+from watz_verifier.deployments.assignments import reassign_release
+from watz_verifier.inputs import Digest, Name, PageSize
+from watz_verifier.releases import approvals
 from watz_verifier.releases.building import build_release
+from watz_verifier.routing import Routes
 
-router = APIRouter()
+routes = Routes("releases")
 
 
 class Release(BaseModel):
@@ -24,6 +25,7 @@ class Release(BaseModel):
 
 
 class ApprovedRelease(Release):
+    vetted: bool = Field(description="An operator has approved it, and not only a developer.")
     approved_at: datetime.datetime
     retired_at: datetime.datetime | None
 
@@ -32,33 +34,48 @@ _COLUMNS = """encode(id, 'hex') AS id, encode(wasm_hash, 'hex') AS wasm_hash,
               encode(bundle_hash, 'hex') AS bundle_hash, bundle_size"""
 
 
-@router.post("/releases")
-async def upload_release(verifier: Verifier, request: Request) -> Release:
-    """The body is a .wasm file. Deploying the release approves it for an app."""
-    release = await build_release(verifier, await read_body(request, SIZE_LIMIT, "The module"))
-    (row,) = await verifier.pool.fetch(f"SELECT {_COLUMNS} FROM releases WHERE id = $1", release)
+@routes.post("/v1/releases", Role.DEVELOPER, takes="application/wasm")
+async def upload_release(call: Call) -> Release:
+    """Compiles and signs the module. Deploying the release approves it for an app."""
+    release = await build_release(call, await call.read(SIZE_LIMIT, "The module"))
+    (row,) = await call.pool.fetch(f"SELECT {_COLUMNS} FROM releases WHERE id = $1", release)
     return Release(**row)
 
 
-@router.get("/apps/{app}/releases")
-async def list_releases(verifier: Verifier, app: Name) -> list[ApprovedRelease]:
-    rows = await verifier.pool.fetch(
-        f"""SELECT {_COLUMNS}, approved_at, retired_at
-            FROM approvals JOIN releases ON id = release WHERE app = $1 ORDER BY approved_at""",
-        app,
+@routes.get("/v1/apps/{app}/releases", Role.VIEWER)
+async def list_releases(
+    call: Call, app: Name, after: Digest | None = None, limit: PageSize = 100
+) -> list[ApprovedRelease]:
+    """Oldest first."""
+    where = Conditions()
+    where.add("app = {}", app)
+    where.add(
+        """(approved_at, id) >
+           (SELECT approved_at, release FROM approvals WHERE app = $1 AND release = {})""",
+        after and bytes.fromhex(after),
+    )
+    rows = await call.pool.fetch(
+        f"""SELECT {_COLUMNS}, vetted, approved_at, retired_at
+            FROM approvals JOIN releases ON id = release
+            WHERE {where} ORDER BY approved_at, release LIMIT {limit}""",
+        *where.values,
     )
     return [ApprovedRelease(**row) for row in rows]
 
 
-@router.post("/apps/{app}/releases/{release}/retire", status_code=204)
-async def retire_release(verifier: Verifier, app: Name, release: Digest) -> None:
+@routes.post("/v1/apps/{app}/releases/{release}/approve", Role.OPERATOR, status_code=204)
+async def approve_release(call: Call, app: Name, release: Digest) -> None:
+    """It may then run in protected groups, and receive the app's secrets."""
+    async with call.change("release.approve", app, fleet=True) as change:
+        await approvals.approve(change.db, call.caller, app, bytes.fromhex(release))
+        await reassign_release(change.db, app, bytes.fromhex(release))
+        change.note(release=release.lower())
+
+
+@routes.post("/v1/apps/{app}/releases/{release}/retire", Role.DEVELOPER, status_code=204)
+async def retire_release(call: Call, app: Name, release: Digest) -> None:
     """The release gets no more secrets as this app, and boards that run it are told to stop."""
-    async with changing_fleet(verifier.pool) as connection:
-        found = await connection.fetchval(
-            """UPDATE approvals SET retired_at = coalesce(retired_at, now())
-               WHERE app = $1 AND release = $2 RETURNING true""",
-            *(app, bytes.fromhex(release)),
-        )
-        if not found:
-            raise NotFound(f"That release was never pushed for {app}.")
-        await reassign(connection, Target("all", ""))
+    async with call.change("release.retire", app, fleet=True) as change:
+        await approvals.retire(change.db, call.caller, app, bytes.fromhex(release))
+        await reassign_release(change.db, app, bytes.fromhex(release))
+        change.note(release=release.lower())

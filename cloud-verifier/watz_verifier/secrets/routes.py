@@ -1,53 +1,129 @@
-"""The operator's calls on secrets. None of them returns a secret's bytes, or a hash of them."""
+"""The calls on secrets. None of them returns a secret's bytes, or a hash of them."""
 
 import datetime
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request
-from pydantic import BaseModel
+from fastapi import Path, Query
+from pydantic import BaseModel, Field
 
 from watz_sdk.errors import WatzError
 from watz_sdk.formats.channel import SECRET_LIMIT
-from watz_verifier.context import Verifier
-from watz_verifier.deployments.targets import EVERY_BOARD
-from watz_verifier.inputs import Name, stream_body
+from watz_verifier.access.roles import Role
+from watz_verifier.calls import Call
+from watz_verifier.database import Database
+from watz_verifier.devices.names import EVERY_BOARD, check_title
+from watz_verifier.inputs import Body, Line, Name
+from watz_verifier.problems import NotFound
+from watz_verifier.routing import Routes
 from watz_verifier.secrets.store import save_secret
 
-router = APIRouter(prefix="/secrets")
+routes = Routes("secrets")
 
-_SELECT = """SELECT app, name, v.version, size, groups, created_at
-             FROM secrets s JOIN secret_versions v USING (app, name)"""
+_SELECT = """SELECT app, name, version, size, groups, unvetted, created_at,
+                    ARRAY(SELECT version FROM secret_versions kept
+                          WHERE (kept.app, kept.name) = (s.app, s.name) ORDER BY 1) AS versions
+             FROM secrets s JOIN secret_versions USING (app, name, version)"""
+_MOST_GROUPS = 256
 
 
 class Secret(BaseModel):
     app: str
     name: str
-    version: int
+    version: int = Field(description="The one that boards receive.")
+    versions: list[int] = Field(description="Those that are kept.")
     size: int
-    groups: list[str] | None
+    groups: list[str] | None = Field(description="Null is every board.")
+    unvetted: bool
     created_at: datetime.datetime
 
 
-@router.get("/{app}")
-async def list_secrets(verifier: Verifier, app: Name) -> list[Secret]:
-    query = f"{_SELECT} WHERE app = $1 AND v.version = s.version ORDER BY name"
-    return [Secret(**row) for row in await verifier.pool.fetch(query, app)]
+class Grant(Body):
+    groups: list[Line] = Field(
+        max_length=_MOST_GROUPS, description="`all` is every board.", examples=[["Line 4"]]
+    )
+    unvetted: bool = Field(
+        default=False, description="Also to releases and arguments that no operator has approved."
+    )
 
 
-@router.put("/{app}/{name}")
+@routes.get("/v1/secrets/{app}", Role.VIEWER)
+async def list_secrets(call: Call, app: Name) -> list[Secret]:
+    rows = await call.pool.fetch(f"{_SELECT} WHERE app = $1 ORDER BY name", app)
+    return [Secret(**row) for row in rows]
+
+
+@routes.put("/v1/secrets/{app}/{name}", Role.OPERATOR, takes="application/octet-stream")
 async def set_secret(
-    verifier: Verifier,
-    request: Request,
+    call: Call,
     app: Name,
     name: Name,
-    group: Annotated[list[Name] | None, Query()] = None,
+    group: Annotated[list[Line] | None, Query(max_length=_MOST_GROUPS)] = None,
 ) -> Secret:
-    """The body is the new version. Without `group` the grant stays; `group=all` lifts it."""
-    if group and EVERY_BOARD in group:
-        if len(group) > 1:
-            raise WatzError("Give `all` or groups, not both.")
-        group = []
-    pieces = stream_body(request, SECRET_LIMIT, "The secret")
-    stored_id = await save_secret(verifier, app, name, pieces, group)
-    (row,) = await verifier.pool.fetch(f"{_SELECT} WHERE id = $1", stored_id)
-    return Secret(**row)
+    """The body is the new version. Without `group` the grant stays, and at first it is `all`."""
+    groups = _groups(group or [])
+    async with call.context.uploads, call.change("secret.set", f"{app}/{name}") as change:
+        pieces = call.stream(SECRET_LIMIT, "The secret")
+        await save_secret(change.db, call.context.keys.ring, app, name, pieces)
+        if group:
+            await _update(change.db, app, name, "groups = $3", groups)
+        secret = await _find(change.db, app, name)
+        change.note(version=secret.version, size=secret.size, groups=secret.groups)
+        return secret
+
+
+@routes.put("/v1/secrets/{app}/{name}/grant", Role.OPERATOR)
+async def grant_secret(call: Call, app: Name, name: Name, grant: Grant) -> Secret:
+    """Replaces the grant. With no groups, no board receives the secret."""
+    async with call.change("secret.grant", f"{app}/{name}") as change:
+        groups = _groups(grant.groups)
+        await _update(change.db, app, name, "groups = $3, unvetted = $4", groups, grant.unvetted)
+        change.note(**grant.model_dump())
+        return await _find(change.db, app, name)
+
+
+@routes.post("/v1/secrets/{app}/{name}/versions/{version}/use", Role.OPERATOR)
+async def use_secret_version(
+    call: Call, app: Name, name: Name, version: Annotated[int, Path(ge=1, lt=2**31)]
+) -> Secret:
+    """Boards receive this version from now on."""
+    async with call.change("secret.use", f"{app}/{name}") as change:
+        await _update(change.db, app, name, "version = $3", version)
+        if not await change.db.fetchval(
+            """SELECT true FROM secret_versions JOIN data_keys USING (id)
+               WHERE (app, name, version) = ($1, $2, $3) FOR SHARE""",
+            *(app, name, version),
+        ):
+            raise NotFound(f"Version {version} is not kept. See `watz secret list {app}`.")
+        change.note(version=version)
+        return await _find(change.db, app, name)
+
+
+@routes.delete("/v1/secrets/{app}/{name}", Role.OPERATOR, status_code=204)
+async def delete_secret(call: Call, app: Name, name: Name) -> None:
+    """Every version goes, with its key."""
+    async with call.change("secret.delete", f"{app}/{name}") as change:
+        await _update(change.db, app, name, "groups = '{}'")  # keeps a new version out meanwhile
+        await _find(change.db, app, name)
+        versions = "SELECT id FROM secret_versions WHERE app = $1 AND name = $2"
+        await change.db.execute(f"DELETE FROM data_keys WHERE id IN ({versions})", app, name)
+        await change.db.execute("DELETE FROM secrets WHERE app = $1 AND name = $2", app, name)
+
+
+def _groups(words: list[str]) -> list[str] | None:
+    if EVERY_BOARD not in words:
+        return [check_title(word) for word in words]
+    if len(words) > 1:
+        raise WatzError("Give `all` or groups, not both.")
+    return None
+
+
+async def _update(db: Database, app: str, name: str, columns: str, *values: object) -> None:
+    await db.execute(
+        f"UPDATE secrets SET {columns} WHERE app = $1 AND name = $2", app, name, *values
+    )
+
+
+async def _find(db: Database, app: str, name: str) -> Secret:
+    if row := await db.fetchrow(f"{_SELECT} WHERE app = $1 AND name = $2", app, name):
+        return Secret(**row)
+    raise NotFound(f"{app} has no secret called {name}. See `watz secret list {app}`.")

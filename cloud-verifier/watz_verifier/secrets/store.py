@@ -3,55 +3,59 @@
 A stored chunk is as long as a record of msg3.
 """
 
-import os
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
 from watz_sdk.formats.channel import RECORD_SIZE, seal, unseal
 from watz_verifier.context import Context
 from watz_verifier.database import Connection
+from watz_verifier.keys.wrapping import KeyRing, new_data_key
 
+VERSIONS_KEPT = 5
 _CHUNKS_AT_ONCE = 16
 
 
 @dataclass(frozen=True)
 class StoredSecret:
     id: bytes
-    app: str
-    name: str
     version: int
     size: int
     groups: list[str] | None  # None grants it on every board
+    unvetted: bool
+    wrapped_key: bytes
+    first_chunk: bytes | None  # sealed
 
 
 async def save_secret(
-    context: Context, app: str, name: str, pieces: AsyncIterator[bytes], groups: list[str] | None
-) -> bytes:
-    """Add a version, whole or not at all. `groups` of None keeps the grant; empty means all."""
-    stored_id = os.urandom(16)
-    key = context.keys.storage_key("secret", app, name, stored_id)
-    async with context.pool.acquire() as connection, connection.transaction():
-        size = await _save_chunks(connection, stored_id, key, pieces)
-        await connection.execute(
-            """WITH bumped AS (
-                   INSERT INTO secrets AS s VALUES ($1, $2, 1, nullif($3::text[], '{}'))
-                   ON CONFLICT (app, name) DO UPDATE SET version = s.version + 1,
-                       groups = CASE WHEN $3 IS NULL THEN s.groups ELSE excluded.groups END
-                   RETURNING version)
-               INSERT INTO secret_versions SELECT $4, $1, $2, version, $5 FROM bumped""",
-            *(app, name, groups, stored_id, size),
-        )
-    return stored_id
+    db: Connection, ring: KeyRing, app: str, name: str, pieces: AsyncIterator[bytes]
+) -> None:
+    """Add a version, and make it the one that boards receive."""
+    stored_id, key = await new_data_key(db, ring)
+    size = await _save_chunks(db, stored_id, key, pieces)
+    # The row is locked first, so that the next statement sees every version before this one.
+    await db.execute(
+        "INSERT INTO secrets VALUES ($1, $2, 0) ON CONFLICT (app, name) DO UPDATE SET version = 0",
+        *(app, name),
+    )
+    await db.execute(
+        """WITH added AS (
+               INSERT INTO secret_versions SELECT $3, $1, $2, coalesce(max(version), 0) + 1, $4
+               FROM secret_versions WHERE app = $1 AND name = $2 RETURNING version)
+           UPDATE secrets SET version = (TABLE added) WHERE app = $1 AND name = $2""",
+        *(app, name, stored_id, size),
+    )
 
 
 async def read_secret(
     context: Context, secret: StoredSecret, device_id: str
 ) -> AsyncIterator[bytes]:
     """Yield the chunks, and stop early if the board is revoked meanwhile."""
-    key = context.keys.storage_key("secret", secret.app, secret.name, secret.id)
-    for first in range(0, -(-secret.size // RECORD_SIZE), _CHUNKS_AT_ONCE):
+    key = context.keys.ring.unwrap(secret.wrapped_key, secret.id)
+    if secret.first_chunk:
+        yield unseal(key, 0, secret.first_chunk)
+    for first in range(1, -(-secret.size // RECORD_SIZE), _CHUNKS_AT_ONCE):
         # A query for each batch: a slow board must not hold a connection.
-        rows = await context.pool.fetch(
+        rows = await context.quick.fetch(
             """SELECT sealed FROM secret_chunks
                WHERE secret_version = $1 AND number >= $2 AND number < $3
                  AND EXISTS (SELECT FROM devices WHERE id = $4 AND standing = 'endorsed')

@@ -85,7 +85,7 @@ class Fleet:
         self.client.on_connect = lambda client, *_: client.subscribe("watz/+/up/#", 1)
         self.client.on_subscribe = lambda *_: subscribed.set()
         self.client.on_message = self.on_message
-        self.client.connect("127.0.0.1", port)
+        self.client.connect("127.0.0.1", self.broker.gateway_port)
         self.client.loop_start()
         assert subscribed.wait(60)
 
@@ -201,6 +201,18 @@ def test_board_comes_online_once_endorsed_and_keeps_its_certificate(fleet):
     requests = fleet.enrol_requests
     fleet.bring_online()
     assert fleet.enrol_requests == requests
+
+
+def test_board_attests_when_asked_and_renews_its_certificate_without_leaving(fleet):
+    fleet.bring_online()
+    certificate = fleet.state_folder / "certificate.pem"
+    first, requests = certificate.read_bytes(), fleet.enrol_requests
+    for _ in range(20):
+        fleet.send("attest", b"")
+    fleet.wait_for(lambda: certificate.read_bytes() != first)
+    fleet.desire(1)
+    fleet.wait_for_sequence(1)
+    assert fleet.enrol_requests - requests < 20 and not fleet.received["offline"]
 
 
 @pytest.mark.parametrize("fault", ["certificate", "key", "address"])

@@ -58,6 +58,11 @@ static void on_chunk(void *context, struct watz_bytes message)
     apps_receive_chunk(&((struct agent *)context)->apps, message, watz_now_ms());
 }
 
+static void on_attest(void *context)
+{
+    uplink_attest(&((struct agent *)context)->uplink, watz_now_ms());
+}
+
 static void on_acknowledged(void *context, int id)
 {
     logs_acknowledge(&((struct agent *)context)->apps.logs, id);
@@ -162,8 +167,8 @@ static int catch_signals(void)
 
 static void open_agent(struct agent *agent)
 {
-    const struct broker_listener listener = {on_online, on_desired, on_chunk, on_acknowledged,
-                                             agent};
+    const struct broker_listener listener = {on_online, on_desired,      on_chunk,
+                                             on_attest, on_acknowledged, agent};
     watz_code code = tee_identify(&agent->board);
 
     if (code != WATZ_OK)

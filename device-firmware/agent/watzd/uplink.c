@@ -15,6 +15,8 @@
 #define CALM_MAX_MS (60 * MINUTE_MS)
 /* A connection that ends sooner has not ended the outage, so the retries go on slowing down. */
 #define STEADY_MS (10 * SECOND_MS)
+/* The request is not signed, so the broker must not be able to keep the TEE busy with it. */
+#define ASKED_PAUSE_MS (5 * SECOND_MS)
 
 static uint64_t retry_time(uint64_t trouble_since, uint64_t now)
 {
@@ -40,8 +42,13 @@ static void stop_enrolling(struct uplink *uplink)
 
 static void finish_attempt(struct uplink *uplink, watz_code code, uint64_t now)
 {
+    bool enrolled = code == WATZ_OK && enrolled_address(&uplink->address);
+
     uplink->enroller = 0;
-    if (code == WATZ_OK && enrolled_address(&uplink->address)) {
+    if (uplink->enrolling_since == NEVER) {
+        /* The board is not in trouble. If this failed, the verifier will ask again. */
+        uplink->last_refusal = code;
+    } else if (enrolled) {
         stop_enrolling(uplink);
         if (!uplink->enrolled)
             uplink->offline_since = now;
@@ -49,7 +56,7 @@ static void finish_attempt(struct uplink *uplink, watz_code code, uint64_t now)
         uplink->connect_at = now;
         uplink->calm_until = now + uplink->calm_ms;
         uplink->calm_ms = lesser(2 * uplink->calm_ms, CALM_MAX_MS);
-    } else if (uplink->enrolling_since != NEVER) {
+    } else {
         uplink->last_refusal = code;
         uplink->enrol_at = retry_time(uplink->enrolling_since, now);
     }
@@ -58,6 +65,7 @@ static void finish_attempt(struct uplink *uplink, watz_code code, uint64_t now)
 static void start_attempt(struct uplink *uplink, uint64_t now)
 {
     uplink->enrol_at = NEVER;
+    uplink->next_asked_at = now + ASKED_PAUSE_MS;
     uplink->enroller = child_fork(NULL, 0);
     if (uplink->enroller == 0)
         _exit((int)enrol(uplink->settings, uplink->broker.device_id, uplink->last_refusal));
@@ -70,7 +78,9 @@ static void start_attempt(struct uplink *uplink, uint64_t now)
 static void note_online(struct uplink *uplink, uint64_t now)
 {
     warnx("connected to %s:%u", uplink->address.host, uplink->address.port);
-    stop_enrolling(uplink);
+    if (uplink->enrolling_since != NEVER)
+        stop_enrolling(uplink);
+    uplink->refusals = 0;
     uplink->online_since = now;
     uplink->address_worked = true;
     uplink->last_problem[0] = '\0';
@@ -137,6 +147,13 @@ uint64_t uplink_tick(struct uplink *uplink, uint64_t now)
     if (!uplink->enrolled)
         return wake_at;
     return lesser(wake_at, broker->phase == BROKER_CLOSED ? uplink->connect_at : broker->wake_at);
+}
+
+void uplink_attest(struct uplink *uplink, uint64_t now)
+{
+    if (uplink->settings->verifier[0])
+        uplink->enrol_at =
+            lesser(uplink->enrol_at, now > uplink->next_asked_at ? now : uplink->next_asked_at);
 }
 
 void uplink_reap(struct uplink *uplink, uint64_t now)

@@ -25,6 +25,7 @@ struct uplink {
     watz_code last_refusal;
     uint64_t calm_until; /* no new enrolment before this, as the last one did not help */
     uint64_t calm_ms;
+    uint64_t next_asked_at; /* the earliest time for an attempt that the verifier asks for */
 };
 
 void uplink_open(struct uplink *uplink, const struct settings *settings, const char *device_id,
@@ -32,6 +33,9 @@ void uplink_open(struct uplink *uplink, const struct settings *settings, const c
 
 /* Does what is due, and returns the time by which to call it again. */
 uint64_t uplink_tick(struct uplink *uplink, uint64_t now);
+
+/* Enrols once more, which attests the board and renews its certificate. */
+void uplink_attest(struct uplink *uplink, uint64_t now);
 
 /* Call on SIGCHLD. */
 void uplink_reap(struct uplink *uplink, uint64_t now);

@@ -1,36 +1,58 @@
 """`watz attestation`"""
 
 import argparse
+import base64
 import json
+from pathlib import Path
 
+from watz_sdk.cli.actions import Actions, positive, print_listing, run_action
 from watz_sdk.client import Client, Json
 from watz_sdk.errors import WatzError
-from watz_sdk.terminal import print_json, print_table, short_time
+from watz_sdk.formats.evidence import SIZE_LIMIT
+from watz_sdk.terminal import print_json
+
+run = run_action
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    actions = parser.add_subparsers(metavar="ACTION", required=True)
-    listing = actions.add_parser("list", help="list attestations, oldest first")
+    actions = Actions(parser)
+    listing = actions.add("list", _list, as_json=True)
     listing.add_argument("--device", metavar="ID")
     listing.add_argument("--app", metavar="NAME")
-    listing.add_argument("--last", metavar="N", type=int, help="only the latest N")
-    listing.add_argument("--json", action="store_true")
+    listing.add_argument("--refused", action="store_true", help="only refusals")
+    listing.add_argument("--last", metavar="N", type=positive, help="only the latest N")
+    actions.add("challenge", _challenge)
+    actions.add("verify", _verify, "nonce", "file")
+    actions.add("keys", _keys).set_defaults(signed_in=False)
 
 
-def run(args: argparse.Namespace) -> int:
-    if args.last is not None and args.last < 1:
-        raise WatzError("--last must be 1 or more.")
-    with Client.from_environment() as client:
-        entries = client.attestations(args.device, args.app, args.last)
-    if args.json:
-        print_json(entries)
-    else:
-        print_table(("TIME", "DEVICE", "PURPOSE", "APP", "VERDICT", "FINDING"), map(_row, entries))
-    return 0
+def _list(client: Client, args: argparse.Namespace) -> None:
+    """list attestations, oldest first"""
+    entries = client.attestations(args.device, args.app, args.last, refused=args.refused)
+    shown = entries if args.json else [entry | {"finding": _finding(entry)} for entry in entries]
+    print_listing(args, shown, "time", "device", "purpose", "app", "verdict", "finding")
 
 
-def _row(entry: Json) -> tuple[object, ...]:
+def _challenge(client: Client, args: argparse.Namespace) -> None:
+    """print a nonce for an app to quote"""
+    print(client.call("POST", "/v1/challenges")["nonce"])
+
+
+def _verify(client: Client, args: argparse.Namespace) -> None:
+    """appraise an app's quote, and print the result's token"""
+    with Path(args.file).open("rb") as file:
+        evidence = base64.b64encode(file.read(SIZE_LIMIT + 1)).decode()
+    result = client.call("POST", "/v1/verify", {"nonce": args.nonce, "evidence": evidence})
+    print(result["token"])
+    if result["verdict"] != "ok":
+        raise WatzError(f"The verdict is {result['verdict']}. See `watz attestation list`.")
+
+
+def _keys(client: Client, args: argparse.Namespace) -> None:
+    """print the keys that sign results, as a JWKS"""
+    print_json(client.call("GET", "/.well-known/jwks.json"))
+
+
+def _finding(entry: Json) -> str | None:
     expected, observed = json.dumps(entry["expected"]), json.dumps(entry["observed"])
-    finding = entry["claim"] and f"{entry['claim']}: expected {expected}, observed {observed}"
-    columns = (entry[name] for name in ("device", "purpose", "app", "verdict"))
-    return short_time(entry["time"]), *columns, finding
+    return f"{entry['claim']}: expected {expected}, observed {observed}" if entry["claim"] else None

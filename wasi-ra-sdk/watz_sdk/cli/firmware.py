@@ -2,32 +2,49 @@
 
 import argparse
 
-from watz_sdk.client import Client
-from watz_sdk.terminal import print_json, print_table
+from watz_sdk.cli.actions import Actions, print_listing, run_action
+from watz_sdk.client import Client, Json
 
-_COLUMNS = ("board", "version", "optee_hash", "ta_hash", "status")
+run = run_action
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
-    actions.add_parser("list", help="list the builds").add_argument("--json", action="store_true")
-    for name, summary in (("accept", "trust a build"), ("retire", "stop trusting a build")):
-        command = actions.add_parser(name, help=summary, description=summary)
-        command.add_argument("board", metavar="BOARD", help="such as qemu-small")
+    parser.epilog = "A BOARD is a kind of board, such as qemu-small. Hashes are SHA-256, in hex."
+    actions = Actions(parser)
+    actions.add("list", _list, as_json=True)
+    for name, action in (("accept", _accept), ("retire", _retire), ("minimum", _minimum)):
+        command = actions.add(name, action, "board")
         command.add_argument("version", metavar="VERSION", type=int)
-        command.add_argument("optee_hash", metavar="OPTEE_HASH", help="SHA-256, in hex")
-        command.add_argument("ta_hash", metavar="TA_HASH", help="SHA-256, in hex")
+        for digest in ("optee_hash", "ta_hash") if action is not _minimum else ():
+            command.add_argument(digest, metavar=digest.upper())
+    actions.add("minimums", _minimums, as_json=True)
 
 
-def run(args: argparse.Namespace) -> int:
-    with Client.from_environment() as client:
-        if args.action != "list":
-            change = client.accept_firmware if args.action == "accept" else client.retire_firmware
-            build = change(args.board, args.version, args.optee_hash, args.ta_hash)
-            print(f"Firmware {build['version']} of {build['board']} is {build['status']}.")
-        elif args.json:
-            print_json(client.firmware())
-        else:
-            rows = ([build[column] for column in _COLUMNS] for build in client.firmware())
-            print_table(("BOARD", "VERSION", "OP-TEE", "TA", "STATUS"), rows)
-    return 0
+def _list(client: Client, args: argparse.Namespace) -> None:
+    """list the builds"""
+    print_listing(args, client.firmware(), "board", "version", "optee_hash", "ta_hash", "status")
+
+
+def _accept(client: Client, args: argparse.Namespace) -> None:
+    """trust a build"""
+    _report(client.accept_firmware(args.board, args.version, args.optee_hash, args.ta_hash))
+
+
+def _retire(client: Client, args: argparse.Namespace) -> None:
+    """stop trusting a build"""
+    _report(client.retire_firmware(args.board, args.version, args.optee_hash, args.ta_hash))
+
+
+def _minimum(client: Client, args: argparse.Namespace) -> None:
+    """refuse every older version"""
+    client.call("POST", "/v1/firmware/minimums", {"board": args.board, "version": args.version})
+    print(f"Firmware of {args.board} below version {args.version} is refused.")
+
+
+def _minimums(client: Client, args: argparse.Namespace) -> None:
+    """list the minimum versions"""
+    print_listing(args, client.call("GET", "/v1/firmware/minimums"), "board", "version")
+
+
+def _report(build: Json) -> None:
+    print(f"Firmware {build['version']} of {build['board']} is {build['status']}.")

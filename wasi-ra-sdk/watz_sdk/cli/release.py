@@ -1,44 +1,55 @@
 """`watz release`"""
 
 import argparse
+from pathlib import Path
 
+from watz_sdk.cli.actions import Actions, print_listing, run_action
 from watz_sdk.client import Client
 from watz_sdk.errors import WatzError
-from watz_sdk.terminal import print_json, print_table, short_time
+
+run = run_action
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
-    listing = actions.add_parser("list", help="list the releases that were pushed for an app")
-    listing.add_argument("app", metavar="APP")
-    listing.add_argument("--json", action="store_true")
-    retire = actions.add_parser("retire", help="stop a release, and deny it the app's secrets")
-    retire.add_argument("app", metavar="APP")
-    retire.add_argument("release", metavar="RELEASE", help="its id, or the start of it")
+    parser.epilog = "A RELEASE is an id, or the start of one that `list` shows."
+    actions = Actions(parser)
+    actions.add("list", _list, "app", as_json=True)
+    actions.add("upload", _upload, "file")
+    actions.add("approve", _approve, "app", "release")
+    actions.add("retire", _retire, "app", "release")
 
 
-def run(args: argparse.Namespace) -> int:
-    with Client.from_environment() as client:
-        releases = client.releases(args.app)
-        if args.action == "retire":
-            start = args.release.lower()
-            found = [r["id"] for r in releases if start and r["id"].startswith(start)]
-            if len(found) != 1:
-                raise WatzError(
-                    f"{len(found)} releases match {start!r}. See `watz release list {args.app}`."
-                )
-            client.retire_release(args.app, found[0])
-            print(f"Retired {found[0][:12]} of {args.app}.")
-        elif args.json:
-            print_json(releases)
-        else:
-            rows = (
-                (
-                    r["id"][:12],
-                    r["wasm_hash"],
-                    *map(short_time, (r["approved_at"], r["retired_at"])),
-                )
-                for r in releases
-            )
-            print_table(("RELEASE", "WASM SHA-256", "APPROVED", "RETIRED"), rows)
-    return 0
+def _list(client: Client, args: argparse.Namespace) -> None:
+    """list the releases of an app"""
+    releases = client.releases(args.app)
+    shown = releases if args.json else [r | {"release": r["id"][:12]} for r in releases]
+    print_listing(args, shown, "release", "wasm_hash", "vetted", "approved_at", "retired_at")
+
+
+def _upload(client: Client, args: argparse.Namespace) -> None:
+    """compile a module without pushing it, and print its id for an operator to approve"""
+    print(client.send("POST", "/v1/releases", Path(args.file))["id"])
+
+
+def _approve(client: Client, args: argparse.Namespace) -> None:
+    """let a release run in protected groups, and receive the app's secrets"""
+    client.approve_release(args.app, release := _whole_id(client, args))
+    print(f"Approved {release[:12]} for {args.app}.")
+
+
+def _retire(client: Client, args: argparse.Namespace) -> None:
+    """stop a release, and deny it the app's secrets"""
+    client.retire_release(args.app, release := _whole_id(client, args))
+    print(f"Retired {release[:12]} of {args.app}.")
+
+
+def _whole_id(client: Client, args: argparse.Namespace) -> str:
+    start = str(args.release).lower()
+    if len(start) == 64:
+        return start
+    found = [str(r["id"]) for r in client.releases(args.app) if start and r["id"].startswith(start)]
+    if len(found) != 1:
+        raise WatzError(
+            f"{len(found)} releases match {start!r}. See `watz release list {args.app}`."
+        )
+    return found[0]

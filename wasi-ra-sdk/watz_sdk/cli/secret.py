@@ -1,50 +1,78 @@
 """`watz secret`"""
 
 import argparse
-import sys
-from pathlib import Path
 
+from watz_sdk.cli.actions import Actions, input_file, positive, print_listing, run_action
 from watz_sdk.client import Client, Json
-from watz_sdk.terminal import print_json, print_table, short_time
+from watz_sdk.formats.fields import check_name
+
+run = run_action
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
-    setting = actions.add_parser("set", help="store a new version of a secret")
-    setting.add_argument("app", metavar="APP")
-    setting.add_argument("name", metavar="NAME", help="WASI-RA receives the one called `default`")
-    setting.add_argument("file", metavar="FILE", help="`-` reads standard input")
-    setting.add_argument(
+    parser.epilog = "WASI-RA receives the secret called `default`."
+    actions = Actions(parser)
+    actions.add("set", _set, "app", "name", "file").add_argument(
         "--group",
         action="append",
         default=[],
         help="grant it only on this group's boards, or on `all`; may be repeated "
         "(default: as before, which at first is all)",
     )
-    listing = actions.add_parser("list", help="list an app's secrets, without their contents")
-    listing.add_argument("app", metavar="APP")
-    listing.add_argument("--json", action="store_true")
+    actions.add("list", _list, "app", as_json=True)
+    grant = actions.add("grant", _grant, "app", "name")
+    grant.add_argument("groups", metavar="GROUP", nargs="*", help="or `all`; none withdraws it")
+    grant.add_argument(
+        "--unvetted", action="store_true", help="also to what only a developer has approved"
+    )
+    actions.add("use", _use, "app", "name").add_argument(
+        "version", metavar="VERSION", type=positive
+    )
+    actions.add("delete", _delete, "app", "name")
 
 
-def run(args: argparse.Namespace) -> int:
-    with Client.from_environment() as client:
-        if args.action == "set":
-            file = sys.stdin.buffer if args.file == "-" else Path(args.file)
-            secret = client.set_secret(args.app, args.name, file, args.group)
-            print(
-                f"Secret {args.name} of {args.app} is at version {secret['version']}: "
-                f"{secret['size']} bytes, granted on {_grant(secret)}."
-            )
-        elif args.json:
-            print_json(client.secrets(args.app))
-        else:
-            rows = (
-                (s["name"], s["version"], s["size"], _grant(s), short_time(s["created_at"]))
-                for s in client.secrets(args.app)
-            )
-            print_table(("NAME", "VERSION", "BYTES", "GRANTED ON", "SET"), rows)
-    return 0
+def _set(client: Client, args: argparse.Namespace) -> None:
+    """store a new version of a secret; a FILE of `-` is standard input"""
+    _report(client.set_secret(args.app, args.name, input_file(args.file), args.group))
 
 
-def _grant(secret: Json) -> str:
-    return ", ".join(secret["groups"] or ["all boards"])
+def _list(client: Client, args: argparse.Namespace) -> None:
+    """list an app's secrets, without their contents"""
+    secrets = client.secrets(args.app)
+    shown = secrets if args.json else [s | {"granted_on": _boards(s)} for s in secrets]
+    columns = ("name", "version", "versions", "size", "granted_on", "unvetted", "created_at")
+    print_listing(args, shown, *columns)
+
+
+def _grant(client: Client, args: argparse.Namespace) -> None:
+    """say which boards receive a secret"""
+    grant = {"groups": args.groups, "unvetted": args.unvetted}
+    _report(client.call("PUT", f"{_path(args)}/grant", grant))
+
+
+def _use(client: Client, args: argparse.Namespace) -> None:
+    """have boards receive another version that is kept"""
+    _report(client.call("POST", f"{_path(args)}/versions/{args.version}/use"))
+
+
+def _delete(client: Client, args: argparse.Namespace) -> None:
+    """destroy every version of a secret"""
+    client.call("DELETE", _path(args))
+    print(f"Deleted secret {args.name} of {args.app}.")
+
+
+def _path(args: argparse.Namespace) -> str:
+    check_name(args.app, "app name")
+    check_name(args.name, "secret name")
+    return f"/v1/secrets/{args.app}/{args.name}"
+
+
+def _report(secret: Json) -> None:
+    print(
+        f"Secret {secret['name']} of {secret['app']} is at version {secret['version']}: "
+        f"{secret['size']} bytes, granted on {_boards(secret)}."
+    )
+
+
+def _boards(secret: Json) -> str:
+    return "all boards" if secret["groups"] is None else ", ".join(secret["groups"]) or "no board"

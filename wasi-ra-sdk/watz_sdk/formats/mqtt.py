@@ -10,6 +10,8 @@ CHUNK_SIZE = 262144
 LOG_LIMIT = 16384
 PHASES = ("fetching", "running", "exited", "failed")
 STDOUT, STDERR = 1, 2
+# The gateway bans a board by giving it this role in Mosquitto's dynamic security plugin.
+CONTROL_TOPIC, BANNED_ROLE = "$CONTROL/dynamic-security/v1", "banned"
 # The protocol sets no bound, but an honest board lists at most its old and its new apps.
 _MOST_APP_STATES = 64
 

@@ -1,0 +1,161 @@
+"""Puts the subjects' routes together, behind the checks that every request passes."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.routing import APIRoute
+from starlette.exceptions import HTTPException
+from starlette.types import Message, Receive, Scope, Send
+
+from watz_sdk.formats.fields import KIB
+from watz_verifier.access import accounts, sign_in, token_routes
+from watz_verifier.access.admission import admit
+from watz_verifier.access.roles import Role
+from watz_verifier.attestation import board_routes
+from watz_verifier.attestation import routes as attestation
+from watz_verifier.audit import routes as audit
+from watz_verifier.calls import Incoming
+from watz_verifier.context import Context
+from watz_verifier.deployments import routes as deployments
+from watz_verifier.devices import file_routes
+from watz_verifier.devices import routes as devices
+from watz_verifier.firmware import routes as firmware
+from watz_verifier.groups import routes as groups
+from watz_verifier.keys import routes as keys
+from watz_verifier.logs import routes as logs
+from watz_verifier.operation import routes as operation
+from watz_verifier.operation.description import describe
+from watz_verifier.problems import problem_for
+from watz_verifier.releases import routes as releases
+from watz_verifier.results import routes as results
+from watz_verifier.routing import DirectHandler
+from watz_verifier.secrets import routes as secrets
+from watz_verifier.webhooks import routes as webhooks
+
+SUBJECTS = (
+    *(operation, board_routes, results, attestation, file_routes, devices, groups, firmware),
+    *(releases, deployments, secrets, logs, sign_in, accounts, token_routes, audit, webhooks, keys),
+)
+ROUTES = [route for subject in SUBJECTS for route in subject.routes]
+
+_log = logging.getLogger("watz_verifier.requests")
+_JSON_LIMIT = 256 * KIB
+_SILENCE_SECONDS = 30
+_HEADERS = [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff")]
+
+
+class _Guarded(APIRoute):
+    """Checks the caller before FastAPI reads a body, which it would do whole."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+        role = Role((self.openapi_extra or {})["x-role"])
+
+        async def guarded(request: Request) -> Response:
+            request.scope["watz.route"] = self.path
+            if self.body_field:
+                request = Request(request.scope, _bounded(request.receive))
+            try:
+                await admit(request.scope["watz.call"], role, request.path_params.get("app"))
+                return await handle(request)
+            except Exception as error:
+                return problem_for(error)
+
+        return guarded
+
+
+def _bounded(receive: Receive) -> Receive:
+    size = 0
+
+    async def counting() -> Message:
+        nonlocal size
+        message = await receive()
+        size += len(message.get("body", b""))
+        if size > _JSON_LIMIT:
+            raise HTTPException(413, "The request is over the limit of 256 KiB.")
+        return message
+
+    return counting
+
+
+def create_router() -> FastAPI:
+    async def answer(request: Request, error: Exception) -> Response:
+        return problem_for(error)
+
+    app = FastAPI(openapi_url=None, redirect_slashes=False)
+    for route in ROUTES:
+        app.router.add_api_route(
+            route.path,
+            route.handler,
+            methods=[route.method],
+            operation_id=route.handler.__name__,
+            route_class_override=_Guarded,
+            **route.options,
+        )
+    app.add_exception_handler(HTTPException, answer)  # for a path or a method that is not there
+    app.state.description = describe(app)
+    return app
+
+
+class Api:
+    def __init__(self, context: Context) -> None:
+        self.in_flight = 0
+        self._context = context
+        self._router = create_router()
+        self._direct: dict[tuple[str, str], tuple[Role, DirectHandler]] = {
+            (route.method, route.path): (route.role, route.handler)
+            for route in ROUTES
+            if route.direct
+        }
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        started, status, has_body = time.monotonic(), 0, True
+
+        async def receiving() -> Message:
+            nonlocal has_body
+            try:  # after the body, this only waits for the client to hang up
+                async with asyncio.timeout(_SILENCE_SECONDS if has_body else None):
+                    message = await receive()
+            except TimeoutError:
+                raise HTTPException(408, "The request's body stopped arriving.") from None
+            has_body = message.get("more_body", False)
+            return message
+
+        async def sending(message: Message) -> None:
+            nonlocal status
+            if not status:
+                status = message["status"]
+                message["headers"] = [*message["headers"], *_HEADERS]
+            await send(message)
+
+        address = (scope["client"] or ("",))[0]
+        call = scope["watz.call"] = Incoming(self._context, Request(scope, receiving), address)
+        direct = self._direct.get((scope["method"], scope["path"]))
+        self.in_flight += 1
+        try:
+            if direct:
+                await (await _answer_directly(call, *direct))(scope, receiving, sending)
+            else:
+                await self._router(scope, receiving, sending)
+        finally:
+            self.in_flight -= 1
+            # Only the route's pattern is kept: a path or a query could hold anything.
+            route = scope["path"] if direct else scope.get("watz.route", "unknown")
+            seconds = time.monotonic() - started
+            self._context.metrics.note_request(route, status, seconds)
+            if not direct and (scope["method"] != "GET" or status >= 400):
+                fields = {"method": scope["method"], "route": route, "status": status}
+                fields |= {"caller": call.caller.name, "address": address}
+                _log.info("request", extra={"fields": fields | {"seconds": round(seconds, 4)}})
+
+
+async def _answer_directly(call: Incoming, role: Role, handler: DirectHandler) -> Response:
+    try:
+        await admit(call, role)
+        return await handler(call)
+    except Exception as error:
+        return problem_for(error)

@@ -1,0 +1,44 @@
+"""Lets requests that arrive together share one statement, and one commit."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Generic, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_LARGEST = 256
+
+
+class Batch(Generic[Item, Result]):
+    """A lone item goes at once. Those that come while a run is under way form the next.
+
+    No item joins a run that began before it came, so an answer is never older than its question.
+    """
+
+    def __init__(self, run: Callable[[Sequence[Item]], Awaitable[Sequence[Result]]]) -> None:
+        self._run = run
+        self._waiting: list[tuple[Item, asyncio.Future[Result]]] = []
+        self._runner: asyncio.Task[None] | None = None
+
+    def __call__(self, item: Item) -> asyncio.Future[Result]:
+        loop = asyncio.get_running_loop()
+        future: asyncio.Future[Result] = loop.create_future()
+        self._waiting.append((item, future))
+        if self._runner is None:
+            self._runner = loop.create_task(self._drain())
+        return future
+
+    async def _drain(self) -> None:
+        while self._waiting:
+            taken, self._waiting = self._waiting[:_LARGEST], self._waiting[_LARGEST:]
+            try:
+                results = await self._run([item for item, _ in taken])
+                for (_, future), result in zip(taken, results, strict=True):
+                    if not future.done():
+                        future.set_result(result)
+            except Exception as error:
+                for _, future in taken:
+                    if not future.done():
+                        future.set_exception(error)
+        self._runner = None

@@ -1,0 +1,1 @@
+"""Groups of boards, and which of them are protected."""

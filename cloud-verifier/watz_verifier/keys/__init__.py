@@ -1,0 +1,1 @@
+"""The keys that the verifier holds, and what follows when they change."""

@@ -1,0 +1,1 @@
+"""What it takes to run the service: health, metrics, logs and limits."""

@@ -1,0 +1,36 @@
+"""Which releases an app may be. An operator's approval *vets* a release; a developer's does not."""
+
+from watz_verifier.access.roles import Caller, Role
+from watz_verifier.database import Connection
+from watz_verifier.problems import Forbidden, NotFound
+
+
+async def approve(db: Connection, caller: Caller, app: str, release: bytes) -> tuple[bool, bool]:
+    """Return whether the release is vetted now, and whether that or its retirement changed."""
+    if not await db.fetchval("SELECT true FROM releases WHERE id = $1", release):
+        raise NotFound("There is no such release. Upload the module first.")
+    before = await db.fetchrow(
+        "SELECT vetted, retired_at FROM approvals WHERE app = $1 AND release = $2", app, release
+    )
+    was_vetted, was_retired = before or (False, None)
+    vetted = was_vetted or caller.has(Role.OPERATOR)
+    if was_retired and not caller.has(Role.OPERATOR):
+        raise Forbidden("That release is retired. Only an operator can bring it back.")
+    await db.execute(
+        """INSERT INTO approvals VALUES ($1, $2, $3)
+           ON CONFLICT (app, release) DO UPDATE SET vetted = $3, retired_at = NULL""",
+        *(app, release, vetted),
+    )
+    return vetted, bool(before and (was_retired or vetted != was_vetted))
+
+
+async def retire(db: Connection, caller: Caller, app: str, release: bytes) -> None:
+    vetted = await db.fetchval(
+        """UPDATE approvals SET retired_at = coalesce(retired_at, now())
+           WHERE app = $1 AND release = $2 RETURNING vetted""",
+        *(app, release),
+    )
+    if vetted is None:
+        raise NotFound(f"That release was never pushed for {app}.")
+    if vetted:
+        caller.require(Role.OPERATOR, "Retiring a release that an operator has approved")

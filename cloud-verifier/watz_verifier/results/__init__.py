@@ -1,0 +1,1 @@
+"""Appraisal for other services: a challenge, then a signed result."""
