@@ -29,6 +29,7 @@ include wasi-ra-sdk/sdk.mk
 include device-firmware/linux.mk
 include device-firmware/boards/qemu/board.mk
 include device-firmware/runtime/volume/tests/tests.mk
+include cloud-verifier/verifier.mk
 include bench/bench.mk
 include tests/tests.mk
 include device-firmware/tools/tidy.mk
