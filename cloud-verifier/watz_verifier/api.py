@@ -30,15 +30,18 @@ from watz_verifier.logs import routes as logs
 from watz_verifier.operation import routes as operation
 from watz_verifier.operation.description import describe
 from watz_verifier.problems import problem_for
+from watz_verifier.publications import routes as readers
 from watz_verifier.releases import routes as releases
 from watz_verifier.results import routes as results
 from watz_verifier.routing import DirectHandler
 from watz_verifier.secrets import routes as secrets
+from watz_verifier.volumes import routes as volumes
 from watz_verifier.webhooks import routes as webhooks
 
 SUBJECTS = (
     *(operation, board_routes, results, attestation, file_routes, devices, groups, firmware),
     *(releases, deployments, secrets, logs, sign_in, accounts, token_routes, audit, webhooks, keys),
+    *(readers, volumes),
 )
 ROUTES = [route for subject in SUBJECTS for route in subject.routes]
 

@@ -17,13 +17,14 @@ static watz_code post(struct watz_door *door, const struct watz_door_header *req
     static const char *const paths[] = {
         [WATZ_DOOR_STEP_HANDSHAKE] = "/v1/attest/handshake",
         [WATZ_DOOR_STEP_EVIDENCE] = "/v1/attest/evidence",
+        [WATZ_DOOR_STEP_TIME] = "/v1/time",
     };
     const char *host = (const char *)payload;
     size_t host_size = strnlen(host, request->length);
     char other[sizeof("https://") + WATZ_HOST_MAX];
 
     end_exchange(door, request->handle);
-    if (request->value > WATZ_DOOR_STEP_EVIDENCE || host_size == request->length ||
+    if (request->value > WATZ_DOOR_STEP_TIME || host_size == request->length ||
         (host_size > 0 && !watz_is_host(host)))
         return WATZ_BAD_ARGUMENT;
     snprintf(other, sizeof(other), "https://%.*s", (int)WATZ_HOST_MAX, host);
@@ -55,6 +56,8 @@ static watz_code dispatch(struct watz_door *door, const struct watz_door_header 
             return WATZ_BAD_CONTEXT;
         end_exchange(door, handle);
         return WATZ_OK;
+    case WATZ_DOOR_PUBLISH:
+        return watz_outbox_add(&door->outbox, WATZ_BYTES(payload, request->length));
     default:
         return watz_handles_serve(&door->handles, request, payload, reply_size);
     }
@@ -64,6 +67,7 @@ void watz_door_open(struct watz_door *door, const struct watz_door_settings *set
 {
     *door = (struct watz_door){
         .settings = *settings,
+        .outbox = {.folder = settings->storage},
         .https = {.authority = settings->authority, .stop_fd = settings->stop_fd},
     };
     watz_handles_open(&door->handles, &door->settings);

@@ -4,6 +4,7 @@
 
 #include "door/handles.h"
 #include "door/https.h"
+#include "door/outbox.h"
 #include "door/storage.h"
 #include "wire/door.h"
 
@@ -11,6 +12,7 @@ struct watz_door {
     struct watz_door_settings settings;
     struct watz_handles handles;
     struct watz_https https;
+    struct watz_outbox outbox;
     struct watz_storage storage;
     struct watz_exchange *exchanges[WATZ_DOOR_EXCHANGES];
 };

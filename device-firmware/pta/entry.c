@@ -83,13 +83,12 @@ static TEE_Result seal(struct watz_instance *instance, TEE_Param *params)
 static TEE_Result get_evidence(struct watz_instance *instance, TEE_Param *params)
 {
     const uint32_t kind = params[0].value.a;
-    const bool speaks_for_app = kind == WATZ_EVIDENCE_CHANNEL || kind == WATZ_EVIDENCE_APP;
     uint8_t anchor[WATZ_ANCHOR_MAX];
     const size_t anchor_size = params[1].memref.size;
     uint8_t *out = bb_alloc(WATZ_EVIDENCE_MAX);
     size_t size = 0;
 
-    if (instance->sealed ? !speaks_for_app : kind != WATZ_EVIDENCE_PLATFORM)
+    if (instance->sealed == (kind == WATZ_EVIDENCE_PLATFORM))
         return TEE_ERROR_ACCESS_DENIED;
     if (anchor_size > sizeof(anchor) ||
         copy_from_user(anchor, params[1].memref.buffer, anchor_size) != TEE_SUCCESS)

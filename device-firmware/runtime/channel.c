@@ -2,8 +2,17 @@
 
 #include "runtime/app.h"
 #include "runtime/door.h"
+#include "wire/signed_time.h"
 
 static bool exchange_is_used[WATZ_DOOR_EXCHANGES];
+
+static bool take_exchange(struct watz_channel *channel)
+{
+    while (exchange_is_used[channel->exchange])
+        if (++channel->exchange == WATZ_DOOR_EXCHANGES)
+            return false;
+    return channel->has_exchange = exchange_is_used[channel->exchange] = true;
+}
 
 static watz_code post(const struct watz_channel *channel, enum watz_door_step step,
                       struct watz_bytes body)
@@ -44,10 +53,8 @@ watz_code watz_channel_open(struct watz_channel *channel, struct watz_bytes host
     if (host.size && !watz_list_contains(watz_app()->manifest.verifiers, host))
         return WATZ_NOT_IN_MANIFEST;
     memcpy(channel->host, host.data, host.size);
-    while (exchange_is_used[channel->exchange])
-        if (++channel->exchange == WATZ_DOOR_EXCHANGES)
-            return WATZ_TOO_MANY;
-    channel->has_exchange = exchange_is_used[channel->exchange] = true;
+    if (!take_exchange(channel))
+        return WATZ_TOO_MANY;
 
     /* One byte more than msg1 has, so that a longer answer is refused. */
     if ((code = watz_attester_write_msg0(&channel->attester, msg0)) == WATZ_OK &&
@@ -147,4 +154,24 @@ void watz_channel_close(struct watz_channel *channel)
         exchange_is_used[request.handle] = false;
         watz_door_call(request, 0, NULL);
     }
+}
+
+watz_code watz_channel_ask_time(uint64_t *nanoseconds)
+{
+    uint8_t nonce[WATZ_TIME_NONCE_SIZE];
+    uint8_t request[WATZ_TIME_REQUEST_SIZE];
+    struct watz_channel channel = {0};
+    struct watz_bytes answer;
+    watz_code code;
+
+    if (!take_exchange(&channel))
+        return WATZ_TOO_MANY;
+    if ((code = watz_random(nonce, sizeof(nonce))) == WATZ_OK &&
+        (code = watz_time_write_request(nonce, request)) == WATZ_OK &&
+        (code = post(&channel, WATZ_DOOR_STEP_TIME, WATZ_BYTES(request, sizeof(request)))) ==
+            WATZ_OK &&
+        (code = receive(&channel, WATZ_SIGNED_TIME_MAX, &answer)) == WATZ_OK)
+        code = watz_time_verify(answer, &watz_app()->keys.verifier, nonce, nanoseconds);
+    watz_channel_close(&channel);
+    return code;
 }

@@ -40,4 +40,7 @@ watz_code watz_channel_receive(struct watz_channel *channel, uint8_t *buffer, si
 
 void watz_channel_close(struct watz_channel *channel);
 
+/* An exchange of its own: the time that the fleet's verifier signs for a fresh nonce. */
+watz_code watz_channel_ask_time(uint64_t *nanoseconds);
+
 #endif

@@ -38,13 +38,11 @@ static uint64_t big_endian(const uint8_t *bytes, size_t size)
 static watz_code open_next(struct watz_attester *attester, struct watz_bytes sealed,
                            size_t expected_size, uint8_t *text)
 {
-    uint8_t nonce[WATZ_GCM_NONCE_SIZE] = {0};
+    uint8_t nonce[WATZ_GCM_NONCE_SIZE];
 
     if (sealed.size != expected_size)
         return sealed.size < expected_size ? WATZ_STREAM_CUT : WATZ_MALFORMED;
-    for (size_t i = 0; i < sizeof(attester->opened); i++)
-        nonce[sizeof(nonce) - 1 - i] = (uint8_t)(attester->opened >> (8 * i));
-    attester->opened++;
+    watz_counted_nonce(attester->opened++, nonce);
     return watz_gcm_open(attester->down, nonce, sealed, text);
 }
 

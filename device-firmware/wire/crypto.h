@@ -25,6 +25,13 @@ watz_code watz_random(uint8_t *out, size_t size);
 /* Zeroes memory in a way that the compiler cannot drop. */
 void watz_wipe(void *data, size_t size);
 
+/* The nonce of message `number` under a key: that number, big-endian. */
+static inline void watz_counted_nonce(uint64_t number, uint8_t nonce[WATZ_GCM_NONCE_SIZE])
+{
+    for (size_t i = WATZ_GCM_NONCE_SIZE; i > 0; i--, number >>= 8)
+        nonce[i - 1] = (uint8_t)number;
+}
+
 /* Writes the ciphertext, then the tag. `out` is `text.data` itself, or does not overlap it. */
 watz_code watz_gcm_seal(const uint8_t key[WATZ_GCM_KEY_SIZE],
                         const uint8_t nonce[WATZ_GCM_NONCE_SIZE], struct watz_bytes text,

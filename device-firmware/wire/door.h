@@ -50,6 +50,8 @@ enum watz_door_type {
     WATZ_DOOR_RELEASE = 14,
     /* Waits for an event or the time-out. Payload and reply: a watz_door_poll. */
     WATZ_DOOR_POLL = 15,
+    /* payload: a sealed publication. Reply: no payload, once it is on the disk. */
+    WATZ_DOOR_PUBLISH = 16,
     /* wire/door_storage.h defines these. */
     WATZ_DOOR_STORAGE_FIRST = 32,
     WATZ_DOOR_STORAGE_LAST = 63,
@@ -58,6 +60,7 @@ enum watz_door_type {
 enum watz_door_step {
     WATZ_DOOR_STEP_HANDSHAKE = 0,
     WATZ_DOOR_STEP_EVIDENCE = 1,
+    WATZ_DOOR_STEP_TIME = 2,
 };
 
 /* Flags in a request's `value`, above its number. */

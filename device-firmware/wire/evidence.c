@@ -30,7 +30,7 @@ static bool fits_format(const struct watz_evidence *evidence)
         return false;
     if (evidence->kind == WATZ_EVIDENCE_PLATFORM)
         return !evidence->identity;
-    return (evidence->kind == WATZ_EVIDENCE_CHANNEL || evidence->kind == WATZ_EVIDENCE_APP) &&
+    return evidence->kind > WATZ_EVIDENCE_PLATFORM && evidence->kind <= WATZ_EVIDENCE_PUBLISHER &&
            evidence->identity && watz_is_app_name(watz_identity_app(evidence->identity));
 }
 

@@ -14,6 +14,7 @@ enum watz_evidence_kind {
     WATZ_EVIDENCE_PLATFORM = 1,
     WATZ_EVIDENCE_CHANNEL = 2,
     WATZ_EVIDENCE_APP = 3,
+    WATZ_EVIDENCE_PUBLISHER = 4,
 };
 
 struct watz_platform {

@@ -31,13 +31,15 @@ watz_code watz_key_list_verify(struct watz_bytes document,
         return code;
 
     struct watz_reader reader = watz_reader(payload);
-    watz_read_versioned(&reader, 4);
+    watz_read_versioned(&reader, 5);
     found.serial = watz_read_uint(&reader);
     read_keys(&reader, &found.release);
     read_keys(&reader, &found.verifier);
+    read_keys(&reader, &found.publish);
     if ((code = watz_read_end(&reader)) != WATZ_OK ||
         (code = check_keys(&found.release)) != WATZ_OK ||
-        (code = check_keys(&found.verifier)) != WATZ_OK)
+        (code = check_keys(&found.verifier)) != WATZ_OK ||
+        (code = check_keys(&found.publish)) != WATZ_OK)
         return code;
     *list = found;
     return WATZ_OK;

@@ -11,6 +11,7 @@ struct watz_key_list {
     uint64_t serial;
     struct watz_keys release;
     struct watz_keys verifier;
+    struct watz_keys publish; /* publications are sealed to the first */
 };
 
 /* The keys are views into `document`. */

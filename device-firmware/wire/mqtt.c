@@ -93,3 +93,27 @@ watz_code watz_mqtt_read_chunk(struct watz_bytes message, struct watz_chunk *chu
     chunk->data = watz_read_bytes(&reader, 1, WATZ_CHUNK_SIZE);
     return watz_read_end(&reader);
 }
+
+watz_code watz_mqtt_write_batch(const struct watz_bytes *publications, size_t count,
+                                uint8_t out[WATZ_BATCH_MESSAGE_MAX], size_t *size)
+{
+    struct watz_writer writer = watz_writer(out, WATZ_BATCH_MESSAGE_MAX);
+
+    watz_write_versioned(&writer, 2);
+    watz_write_array(&writer, count);
+    for (size_t i = 0; i < count; i++)
+        watz_write_bytes(&writer, publications[i]);
+    return watz_write_end(&writer, size);
+}
+
+bool watz_mqtt_is_receipt(struct watz_bytes message, struct watz_bytes batch)
+{
+    struct watz_reader reader = watz_reader(message);
+    uint8_t digest[WATZ_DIGEST_SIZE];
+
+    watz_read_versioned(&reader, 2);
+
+    const uint8_t *named = watz_read_fixed(&reader, WATZ_DIGEST_SIZE);
+    return watz_read_end(&reader) == WATZ_OK && watz_sha256(&batch, 1, digest) == WATZ_OK &&
+           memcmp(named, digest, sizeof(digest)) == 0;
+}

@@ -9,8 +9,12 @@
 #define WATZ_RUN_ID_SIZE 8U
 #define WATZ_DETAIL_MAX 256U
 
+#define WATZ_BATCH_COUNT_MAX 64U
+#define WATZ_BATCH_BYTES_MAX 30000U
+
 /* Room for the longest message of each kind. */
 #define WATZ_STATE_MESSAGE_MAX 8192U
+#define WATZ_BATCH_MESSAGE_MAX (WATZ_BATCH_BYTES_MAX + 256U)
 #define WATZ_FETCH_MESSAGE_MAX 64U
 #define WATZ_LOG_MESSAGE_MAX (WATZ_LOG_TEXT_MAX + 128U)
 
@@ -55,6 +59,11 @@ watz_code watz_mqtt_write_fetch(const uint8_t bundle_hash[WATZ_DIGEST_SIZE], uin
 
 watz_code watz_mqtt_write_log(const struct watz_log *log, uint8_t out[WATZ_LOG_MESSAGE_MAX],
                               size_t *size);
+
+watz_code watz_mqtt_write_batch(const struct watz_bytes *publications, size_t count,
+                                uint8_t out[WATZ_BATCH_MESSAGE_MAX], size_t *size);
+
+bool watz_mqtt_is_receipt(struct watz_bytes message, struct watz_bytes batch);
 
 /* Gives two signed documents, neither of which is checked here. */
 watz_code watz_mqtt_read_desired(struct watz_bytes message, struct watz_bytes *key_list,

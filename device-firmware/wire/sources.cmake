@@ -12,7 +12,8 @@ set(WATZ_WIRE_WRITER_SOURCES
 
 set(WATZ_WIRE_RUNTIME_SOURCES
     ${_wire}/attester.c ${_wire}/bundle.c ${_wire}/cose_read.c ${_wire}/key_list.c
-    ${_wire}/launch.c ${_wire}/manifest.c ${_wire}/reader.c)
+    ${_wire}/launch.c ${_wire}/manifest.c ${_wire}/publication.c ${_wire}/reader.c
+    ${_wire}/signed_time.c)
 
 set(WATZ_WIRE_AGENT_SOURCES ${_wire}/desired.c ${_wire}/enrolment.c ${_wire}/mqtt.c)
 

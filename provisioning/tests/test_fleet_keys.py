@@ -21,7 +21,8 @@ def contents(folder):
 def test_root_vouches_for_the_online_keys_and_is_not_among_them(tmp_path):
     keys = created(tmp_path)
     listed = KeyList.verify(keys.key_list, keys.fleet_root_point)
-    assert listed == KeyList(1, (point_of(keys.release_key),), (point_of(keys.verifier_key),))
+    private = keys.release_key, keys.verifier_key, keys.publish_key
+    assert listed == KeyList(1, *((point_of(key),) for key in private))
     assert contents(keys.offline)["fleet-root.key"] not in contents(keys.online).values()
 
 

@@ -19,10 +19,12 @@ _TLS_FILES = ("board-authorities.crt", "gateway.crt", "broker.crt", "broker.key"
 _ACCESS_RULES = f"""\
 pattern read watz/%u/down/#
 pattern write watz/%u/up/#
+pattern read results/+/%u
 
 user {GATEWAY_NAME}
 topic read watz/+/up/#
 topic write watz/+/down/#
+topic write results/#
 """
 
 _SETTINGS = """\

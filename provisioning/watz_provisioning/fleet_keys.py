@@ -46,6 +46,10 @@ class FleetKeys:
         return load_key(self.online / "verifier.key")
 
     @property
+    def publish_key(self) -> PrivateKey:
+        return load_key(self.online / "publish.key")
+
+    @property
     def key_list(self) -> bytes:
         return _read(self.online / "key-list.cose")
 
@@ -69,7 +73,8 @@ class FleetKeys:
     def _make_key_list(self) -> bytes:
         release = point_of(load_or_create_key(self.online / "release.key"))
         verifier = point_of(load_or_create_key(self.online / "verifier.key"))
-        return KeyList(1, (release,), (verifier,)).sign(self.fleet_root_key)
+        publish = point_of(load_or_create_key(self.online / "publish.key"))
+        return KeyList(1, (release,), (verifier,), (publish,)).sign(self.fleet_root_key)
 
     def _create_certificates(self, tls_names: Sequence[str]) -> None:
         def authority(name: str, folder: Path) -> bytes:

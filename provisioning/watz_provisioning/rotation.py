@@ -44,7 +44,10 @@ def rotate(keys: FleetKeys, kind: str, step: str) -> None:
 def _signing(keys: FleetKeys, step: str) -> Files:
     listed = KeyList.verify(keys.key_list, keys.fleet_root_point)
     points = {"release": list(listed.release_keys), "verifier": list(listed.verifier_keys)}
+    points["publish"] = list(listed.publish_keys)
     files: Files = {}
+    if step == "activate":  # boards may hold publications for it for as long as they are offline
+        files["online/publish.old.key"] = _read(keys, "online/publish.key")
     for role, listing in points.items():  # the first of each is the one in use
         waiting = f"offline/{role}.next.key"
         if step == "prepare":

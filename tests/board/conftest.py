@@ -3,6 +3,7 @@ import pytest
 from watz_provisioning.dev_fleet import DevFleet
 
 from .harness import Bench, unique
+from .relay import Relay
 
 
 @pytest.fixture(scope="session")
@@ -61,6 +62,13 @@ def new_board(fleet):
     yield make
     for board in boards:
         board.power_off()
+
+
+@pytest.fixture
+def relay(fleet):
+    relay = Relay(fleet.services)
+    yield relay
+    relay.close()
 
 
 @pytest.fixture

@@ -8,14 +8,17 @@ import httpx
 
 from watz_provisioning.emulator.board import HOST_ADDRESS
 
-_PATHS = {"/v1/attest/handshake": (0, 1), "/v1/attest/evidence": (2, 3)}
+_PATHS = {"/v1/attest/handshake": (0, 1), "/v1/attest/evidence": (2, 3), "/v1/time": (4, 5)}
 
 
 class Relay:
-    """`changes[n]` rewrites message n, and `seen[n]` lists them as they were sent."""
+    """`changes[n]` rewrites message n, and `seen[n]` lists them as they were sent.
+
+    Messages 4 and 5 are the request for the time, and its answer.
+    """
 
     def __init__(self, services):
-        self.changes, self.seen = {}, {number: [] for number in range(4)}
+        self.changes, self.seen = {}, {number: [] for number in range(6)}
         trusted = ssl.create_default_context(cafile=services.authority_file)
         self._verifier = httpx.Client(base_url=services.url, verify=trusted, trust_env=False)
 
@@ -35,6 +38,13 @@ class Relay:
 
     def post(self, path, body):
         return self._verifier.post(path, content=body, timeout=60)
+
+    def run(self, bench, documents):
+        """Run an app whose requests come through here, and return its output."""
+        settings = f"verifier = https://{self.host}\nauthority = /etc/watz/authority.pem\n"
+        bench.board.put("/tmp/relay.conf", settings.encode())
+        command = bench.install(documents).replace("watzctl", "watzctl --config /tmp/relay.conf")
+        return bench.board.run("sh", "-c", command).stdout.decode()
 
     def passing(self, number, message):
         self.seen[number].append(message)

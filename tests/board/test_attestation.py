@@ -15,7 +15,6 @@ from watz_sdk.formats.handshake import answer_msg0
 from watz_sdk.formats.keys import new_key, point_of
 
 from .harness import Bench, approve, c_app, flip, received, unique
-from .relay import Relay
 
 # Three records: two whole ones and a rest.
 MODEL = random.Random(1).randbytes(2 * 65536 + 100)
@@ -30,23 +29,12 @@ def granted(client, app):
     return app
 
 
-@pytest.fixture
-def relay(fleet):
-    relay = Relay(fleet.services)
-    yield relay
-    relay.close()
-
-
 def fetch(bench, app, *arguments, wasm=None):
     return bench.run(wasm or c_app("fetch"), *arguments, app=app).stdout.decode()
 
 
 def fetch_through(relay, bench, app):
-    settings = f"verifier = https://{relay.host}\nauthority = /etc/watz/authority.pem\n"
-    bench.board.put("/tmp/relay.conf", settings.encode())
-    command = bench.install(bench.documents(c_app("fetch"), app=app))
-    command = command.replace("watzctl", "watzctl --config /tmp/relay.conf")
-    return bench.board.run("sh", "-c", command).stdout.decode()
+    return relay.run(bench, bench.documents(c_app("fetch"), app=app))
 
 
 def booted(fleet, board, firmware):

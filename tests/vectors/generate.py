@@ -92,7 +92,7 @@ MANIFEST = {
     "streams": ["sensor"],
 }
 RELEASE_ID = sha256(WASM_HASH + dumps(MANIFEST))
-KEY_LIST = [1, 7, [RELEASE.point], [VERIFIER.point, STRANGER.point]]
+KEY_LIST = [1, 7, [RELEASE.point], [VERIFIER.point, STRANGER.point], [STRANGER.point]]
 HEADER = [1, "aarch64-wamr2.4.3-1", dumps(MANIFEST), WASM_HASH, sha256(AOT)]
 LAUNCH = [1, DEVICE, "iris", 300, [RELEASE_ID], [b"--fast", b"", b"\xff"], [b"MODE=a=b", b"E="], 4]
 IDENTITY = ["iris", RELEASE_ID, WASM_HASH, sha256(AOT), sha256(dumps(LAUNCH)), 300, 2]
@@ -170,6 +170,7 @@ def columns(rows: list[list[Any]], names: str) -> dict[str, list[Any]]:
 def good_documents() -> Iterator[str]:
     key_list = signed(ROOT, KEYS_TYPE, KEY_LIST)
     inside: dict[str, Any] = {"serial": 7, "release_key": KEY_LIST[2], "verifier_key": KEY_LIST[3]}
+    inside["publish_key"] = KEY_LIST[4]
     yield line("key-list", "plain", Code.OK, key_list, signer=ROOT.point, **inside)
 
     full = {"memory": 512 << 20, "secrets": ["s" * 63] * 16, "verifiers": ["v" * 255] * 8}
@@ -295,6 +296,7 @@ def bad_key_lists() -> Iterator[Row]:
     for case, code, index, value in [
         ("negative-serial", MALFORMED, 1, -1),
         ("no-release-key", MALFORMED, 2, []),
+        ("no-publish-key", MALFORMED, 4, []),
         ("five-verifier-keys", MALFORMED, 3, [VERIFIER.point] * 5),
         ("short-point", MALFORMED, 2, [RELEASE.point[:33]]),
         ("point-off-curve", Code.BAD_POINT, 2, [OFF_CURVE]),
@@ -393,7 +395,7 @@ def bad_evidence() -> Iterator[Row]:
         ("boolean-as-number", MALFORMED, 262, 1),
         ("other-profile", MALFORMED, 265, "urn:watz:evidence:2"),
         ("platform-with-app", MALFORMED, -70001, 1),
-        ("unknown-kind", MALFORMED, -70001, 4),
+        ("unknown-kind", MALFORMED, -70001, 5),
         ("key-off-curve", Code.BAD_POINT, -70002, OFF_CURVE),
         ("over-limit", Code.TOO_LARGE, -70003, "b" * 1024),
         ("unknown-claim", MALFORMED, -70010, 0),

@@ -1,6 +1,7 @@
 /*
- * What WATZ adds to WASI: sockets, named input streams, and secrets by name. Each reaches only
- * what watz.toml names. The imports are in module `watz`, with i32 arguments and results.
+ * What WATZ adds to WASI: sockets, named input streams and secrets by name, which reach only what
+ * watz.toml names; and publishing and a verified time. The imports are in module `watz`, with i32
+ * arguments and results.
  *
  * Sockets and streams pass through Linux, so root on the board can read and forge them. Use TLS or
  * signatures, with keys that came as a secret.
@@ -42,6 +43,8 @@ int32_t watz_abi_secret_open(const char *name, uint32_t size, watz_secret *secre
 WATZ_IMPORT(secret_read)
 int32_t watz_abi_secret_read(uint32_t handle, void *buffer, uint32_t capacity, uint32_t *size);
 WATZ_IMPORT(secret_close) int32_t watz_abi_secret_close(uint32_t handle);
+WATZ_IMPORT(publish) int32_t watz_abi_publish(const void *data, uint32_t size);
+WATZ_IMPORT(verified_time) int32_t watz_abi_verified_time(uint64_t *nanoseconds);
 
 static inline int watz_descriptor_or_errno(int32_t error, const int32_t *fd)
 {
@@ -116,6 +119,25 @@ static inline watz_code watz_secret_read(const watz_secret *secret, void *buffer
 static inline watz_code watz_secret_close(const watz_secret *secret)
 {
     return (watz_code)watz_abi_secret_close(secret->handle);
+}
+
+/*
+ * Sends up to 16 KiB to the app's readers, sealed so that root can neither read nor forge it. It
+ * returns once the message is queued on the board, online or not. With 1,024 waiting, the result is
+ * WATZ_QUEUE_FULL.
+ */
+static inline watz_code watz_publish(const void *data, uint32_t size)
+{
+    return (watz_code)watz_abi_publish(data, size);
+}
+
+/*
+ * Asks the fleet's verifier for the time, in nanoseconds since 1970. Root can delay the answer but
+ * not forge or replay it, so it is now at least that late. The wall clock has only Linux's word.
+ */
+static inline watz_code watz_verified_time(uint64_t *nanoseconds)
+{
+    return (watz_code)watz_abi_verified_time(nanoseconds);
 }
 
 #ifdef __cplusplus

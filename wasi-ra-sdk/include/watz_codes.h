@@ -35,6 +35,7 @@
     X(FALSE_VERIFIER, 48, "false_verifier", "The peer did not prove that it holds the verifier key.") \
     X(TRAPPED, 49, "trapped", "The app trapped.") \
     X(STOPPED, 50, "stopped", "The app was stopped.") \
+    X(QUEUE_FULL, 51, "queue_full", "Too many of the app's publications are waiting, or the disk is full.") \
     X(UNKNOWN_SESSION, 60, "unknown_session", "The session or challenge is unknown, or has expired.") \
     X(REPLAYED, 61, "replayed", "The session or challenge was already used.") \
     X(WRONG_EVIDENCE_KIND, 62, "wrong_evidence_kind", "Evidence of this kind is not accepted for this purpose.") \

@@ -42,7 +42,7 @@ def read_msg2(data):
 
 
 DOCUMENTS = {
-    "watz-keys": (KeyList(1, (POINT,), (POINT,)).sign(KEY), lambda d: KeyList.verify(d, POINT)),
+    "watz-keys": (KeyList(1, *[(POINT,)] * 3).sign(KEY), lambda d: KeyList.verify(d, POINT)),
     "watz-launch": (LAUNCH.sign(KEY), lambda d: LaunchRecord.verify(d, [POINT])),
     "watz-desired": (DESIRED.sign(KEY), lambda d: DesiredState.verify(d, [POINT])),
     "eat+cwt": (EVIDENCE.sign(KEY), Evidence.verify),
@@ -155,7 +155,7 @@ def test_damaged_or_arbitrary_bytes_only_ever_raise_a_refusal(place, removed, in
         lambda: replace(DESIRED, apps=DESIRED.apps * 17),
         lambda: replace(EVIDENCE, identity=None),
         lambda: EVIDENCE.sign(EPHEMERAL),
-        lambda: KeyList(1, (POINT,), ()),
+        lambda: KeyList(1, (POINT,), (), (POINT,)),
         lambda: sign_bundle(KEY, wasm_hash=b"short", manifest=Manifest(), aot=b""),
         lambda: CHANNEL.seal_grant(1, (256 << 20) + 1),
         lambda: mqtt.Log("app", bytes(8), 0, 1, bytes(16385)),

@@ -64,10 +64,12 @@ _WASI_RA = {
 _WATZ = {
     "connect": "iiii",
     "listen": "iii",
+    "publish": "ii",
     "secret_close": "i",
     "secret_open": "iii",
     "secret_read": "iiii",
     "stream_open": "iiii",
+    "verified_time": "i",
 }
 FUNCTIONS = {
     (module, name): wasm.Signature(

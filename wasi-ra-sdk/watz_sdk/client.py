@@ -9,7 +9,7 @@ import os
 import re
 import ssl
 import time
-from base64 import b64decode
+from base64 import b64decode, b64encode
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -160,6 +160,20 @@ class Client:
         if isinstance(file, Path) and file.stat().st_size > SECRET_LIMIT:
             raise WatzError(f"{file} is over the limit of 256 MiB for a secret.")
         return self.send("PUT", path, file, group=list(groups))
+
+    def readers(self, app: str) -> list[Json]:
+        return self._many(f"/v1/apps/{_name(app)}/readers")
+
+    def add_reader(self, app: str, certificate_request: bytes) -> Json:
+        body = {"request": b64encode(certificate_request).decode()}
+        return self._one("POST", f"/v1/apps/{_name(app)}/readers", body)
+
+    def remove_reader(self, app: str, reader: str) -> None:
+        self.call("DELETE", f"/v1/apps/{_name(app)}/readers/{_name(reader)}")
+
+    def reset_volume(self, app: str, device: str) -> Json:
+        device_id = self.device(device)["id"]
+        return self._one("POST", f"/v1/apps/{_name(app)}/volumes/{device_id}/reset")
 
     def logs(self, app: str, device: str | None = None) -> list[Json]:
         """All output so far, a run at a time and in the order written. Each entry has `text`."""

@@ -59,6 +59,7 @@ class Code(IntEnum):
     FALSE_VERIFIER = 48, "The peer did not prove that it holds the verifier key."
     TRAPPED = 49, "The app trapped."
     STOPPED = 50, "The app was stopped."
+    QUEUE_FULL = 51, "Too many of the app's publications are waiting, or the disk is full."
 
     # The verifier.
     UNKNOWN_SESSION = 60, "The session or challenge is unknown, or has expired."

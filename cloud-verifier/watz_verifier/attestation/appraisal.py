@@ -91,6 +91,16 @@ def appraise_quote(
     )
 
 
+def appraise_publisher(
+    evidence: Evidence, anchor: bytes, board: BoardFacts, app: AppFacts
+) -> Refused | None:
+    return (
+        _check_binding(evidence, Kind.PUBLISHER, anchor)
+        or _check_board(evidence, board)
+        or _check_release(evidence, board, app)
+    )
+
+
 def is_vetted(evidence: Evidence, board: BoardFacts, app: AppFacts) -> bool:
     release = _sealed_release(evidence, app)
     return bool(release and release.vetted and board.launch_vetted)

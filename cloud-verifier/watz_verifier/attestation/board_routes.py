@@ -2,6 +2,7 @@
 
 import logging
 import os
+import time
 from collections.abc import AsyncIterator
 
 from cryptography.exceptions import InvalidTag
@@ -15,6 +16,7 @@ from watz_sdk.formats.fields import KIB
 from watz_sdk.formats.handshake import answer_msg0
 from watz_sdk.formats.keys import new_key
 from watz_sdk.formats.refusal import Refusal
+from watz_sdk.formats.signed_time import answer_time_request
 from watz_verifier.access.roles import Role
 from watz_verifier.attestation import tickets
 from watz_verifier.attestation.appraisal import Refused, appraise_enrolment, appraise_request
@@ -42,6 +44,13 @@ async def handshake(call: Call) -> Response:
     msg1, channel = answer_msg0(msg0, call.context.keys.verifier, new_key(), session)
     await tickets.save_session(call.context, channel)
     return Response(msg1, media_type=_CBOR)
+
+
+@routes.post("/v1/time", Role.ANYONE, takes=_CBOR, gives=_CBOR, direct=True)
+async def tell_time(call: Call) -> Response:
+    """Takes a nonce, and gives the time signed with it."""
+    request, key = await call.read(*_MESSAGE), call.context.keys.verifier
+    return Response(answer_time_request(request, key, time.time_ns()), media_type=_CBOR)
 
 
 @routes.post("/v1/attest/evidence", Role.ANYONE, takes=_CBOR, gives=_BYTES, direct=True)

@@ -44,6 +44,12 @@ class _Kept:
     apps: dict[tuple[str, bytes, str | None], AppFacts] = field(default_factory=dict)
 
 
+# Of a board `d`, and the launch record `won.app`, `won.launch`.
+_LISTING = """(SELECT version FROM policy WHERE single),
+    public_key, standing, group_name, refusal,
+    EXISTS (SELECT FROM protected_groups WHERE name = group_name OFFSET 0),
+    NOT EXISTS (SELECT FROM unvetted_launches u WHERE u.device_id = d.id
+                AND u.app = won.app AND u.sequence = won.launch OFFSET 0)"""
 _Claim = tuple[bytes, str, str | None, str | None, int | None]
 
 
@@ -61,22 +67,29 @@ async def _claim(pool: Pool, claims: Sequence[_Claim]) -> list[Listing | None]:
     # In one order on every replica, so that two batches cannot wait for each other.
     numbered = sorted(((*c, number) for number, c in enumerate(claims)), key=lambda c: c[0])
     rows = await pool.fetch(
-        """WITH won AS (
+        f"""WITH won AS (
                UPDATE tickets t SET used = true
                FROM unnest($1::bytea[], $2::text[], $3::text[], $4::text[], $5::numeric[],
                            $6::integer[]) AS q (id, owner, device, app, launch, number)
                WHERE t.id = q.id AND t.owner = q.owner AND NOT used AND expires_at > now()
                RETURNING q.*)
-           SELECT number, (SELECT version FROM policy WHERE single),
-                  public_key, standing, group_name, refusal,
-                  EXISTS (SELECT FROM protected_groups WHERE name = group_name OFFSET 0),
-                  NOT EXISTS (SELECT FROM unvetted_launches u WHERE u.device_id = d.id
-                              AND u.app = won.app AND u.sequence = won.launch OFFSET 0)
+           SELECT number, {_LISTING}
            FROM won LEFT JOIN devices d ON d.id = won.device""",
         *zip(*numbered, strict=True),
     )
     found = {number: Listing(*columns) for number, *columns in rows}
     return [found.get(number) for number in range(len(claims))]
+
+
+async def look_up(context: Context, evidence: Evidence) -> Listing:
+    """For evidence that answers no challenge."""
+    sealed = evidence.identity
+    (row,) = await context.quick.fetch(
+        f"""SELECT {_LISTING} FROM (VALUES ($2::text, $3::numeric)) AS won (app, launch)
+            LEFT JOIN devices d ON d.id = $1""",
+        *(evidence.device_id, sealed and sealed.app, sealed and sealed.launch_sequence),
+    )
+    return Listing(*row)
 
 
 async def board_facts(context: Context, listing: Listing, evidence: Evidence) -> BoardFacts:

@@ -105,6 +105,22 @@ async def relaunch(db: Connection, older_than: int, sequence: int) -> None:
     )
 
 
+async def restart(db: Connection, device_id: str, app: str) -> int | None:
+    """Give one app on one board a new launch record. Return its sequence, if it had one."""
+    sequence: int | None = await db.fetchval(
+        """WITH changed AS (
+               UPDATE assignments SET launch_sequence = $3 WHERE device_id = $1 AND app = $2
+               RETURNING *
+           ), noted AS (
+               INSERT INTO unvetted_launches SELECT device_id, app, $3 FROM changed
+               WHERE deployment IN (SELECT id FROM deployments WHERE NOT launch_vetted))
+           UPDATE devices SET desired_sequence = $3 WHERE id IN (SELECT device_id FROM changed)
+           RETURNING desired_sequence""",
+        *(device_id, app, await _next_sequence(db)),
+    )
+    return sequence
+
+
 async def _next_sequence(db: Connection) -> int:
     await db.execute(f"NOTIFY {CHANGES_CHANNEL}")
     return int(await db.fetchval("SELECT nextval('desired_sequence')"))

@@ -18,9 +18,12 @@ def launch_record(
     release: bytes,
     arguments: Sequence[str],
     environment: Sequence[str],
+    volume_generation: int,
 ) -> LaunchRecord:
     strings = [[text.encode() for text in texts] for texts in (arguments, environment)]
-    return LaunchRecord(device_id, app, sequence, [release], *strings)
+    return LaunchRecord(
+        device_id, app, sequence, [release], strings[0], strings[1], volume_generation
+    )
 
 
 async def signed_desired_state(
@@ -34,11 +37,13 @@ async def signed_desired_state(
     key = keys.release
     rows = await database.fetch(
         """SELECT d.desired_sequence, r.bundle_hash, r.bundle_size,
-                  a.app, a.launch_sequence, p.release, p.arguments, p.environment
+                  a.app, a.launch_sequence, p.release, p.arguments, p.environment,
+                  coalesce(v.generation, 0)
            FROM devices d
            LEFT JOIN assignments a ON a.device_id = d.id
            LEFT JOIN deployments p ON p.id = a.deployment
            LEFT JOIN releases r ON r.id = p.release
+           LEFT JOIN volume_generations v ON (v.device_id, v.app) = (a.device_id, a.app)
            WHERE d.id = $1 AND d.standing IN ('endorsed', 'decommissioned')
              AND NOT EXISTS (SELECT FROM key_lists WHERE serial > $2)
            ORDER BY a.app""",
@@ -47,9 +52,9 @@ async def signed_desired_state(
     if not rows:
         return None
     apps = []
-    for _, bundle_hash, bundle_size, app, sequence, release, arguments, environment in rows:
+    for _, bundle_hash, bundle_size, app, sequence, release, *settings in rows:
         if app is not None:
-            record = launch_record(device_id, app, sequence, release, arguments, environment)
+            record = launch_record(device_id, app, sequence, release, *settings)
             apps.append(DesiredApp(app, record.sign(key), release, bundle_hash, bundle_size))
     return DesiredState(device_id, rows[0]["desired_sequence"], tuple(apps)).sign(key)
 

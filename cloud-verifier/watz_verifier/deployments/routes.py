@@ -62,7 +62,9 @@ async def deploy(call: Call, push: Push) -> Deployment:
     release = bytes.fromhex(push.release)
     arguments, environment = await _launch_settings(call.pool, release, push)
     # Refuse now what could not be signed for a board later.
-    trial = launch_record("0" * 32, push.app, BIGINT_MAX, release, arguments, environment)
+    trial = launch_record(
+        "0" * 32, push.app, BIGINT_MAX, release, arguments, environment, BIGINT_MAX
+    )
     trial.sign(call.context.keys.release)
     # Arguments can turn approved code, such as an interpreter, to any purpose.
     launch_vetted = call.caller.has(Role.OPERATOR) or (push.arguments, push.environment) == (

@@ -98,7 +98,7 @@ class _Gateway:
     async def _handle(self, device_id: str, messages: list[Message]) -> list[Outgoing]:
         answers, outcome, subject = [], "handled", messages[0].subject
         try:
-            answers = await handle(self._context, device_id, messages)
+            answers = await handle(self._context, device_id, messages, self._publish_surely)
         except UNAVAILABLE:
             raise
         except Refusal:
@@ -135,6 +135,9 @@ class _Gateway:
                         await asyncio.wait_for(changed.wait(), _RECHECK_SECONDS)
         finally:
             listener.terminate()
+
+    async def _publish_surely(self, topic: str, payload: bytes) -> None:
+        await self._client.publish(topic, payload, qos=1)
 
     async def _send(self, device_id: str, messages: list[Outgoing]) -> None:
         for subject, payload in messages:

@@ -4,6 +4,7 @@ import contextlib
 from typing import NamedTuple
 
 from watz_sdk.formats import mqtt
+from watz_sdk.formats.publication import receipt_for
 from watz_sdk.formats.refusal import Refusal
 from watz_verifier.context import Context
 from watz_verifier.deployments.desired import bundle_chunk, signed_desired_state
@@ -11,8 +12,9 @@ from watz_verifier.deployments.outcomes import note_failures
 from watz_verifier.devices.reports import Needs, note_offline, note_state
 from watz_verifier.gateway.inbox import Message
 from watz_verifier.logs.store import save_logs
+from watz_verifier.publications.forwarding import Publish, forward
 
-SUBJECTS = ("state", "offline", "fetch", "log")
+SUBJECTS = ("state", "offline", "fetch", "log", "publications")
 
 
 class Outgoing(NamedTuple):
@@ -20,7 +22,9 @@ class Outgoing(NamedTuple):
     payload: bytes
 
 
-async def handle(context: Context, device_id: str, messages: list[Message]) -> list[Outgoing]:
+async def handle(
+    context: Context, device_id: str, messages: list[Message], publish: Publish
+) -> list[Outgoing]:
     """`messages` is one message, or several logs."""
     subject, data, heard = messages[0]
     match subject:
@@ -36,6 +40,9 @@ async def handle(context: Context, device_id: str, messages: list[Message]) -> l
             if piece := await bundle_chunk(context.quick, device_id, fetch):
                 chunk = mqtt.Chunk(fetch.bundle_hash, fetch.offset, piece)
                 return [Outgoing("chunk", chunk.encode())]
+        case "publications":
+            if await forward(context, device_id, data, publish):
+                return [Outgoing("receipt", receipt_for(data))]
         case "log":
             logs = []
             for message in messages:

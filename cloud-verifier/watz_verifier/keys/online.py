@@ -23,6 +23,9 @@ class OnlineKeys:
             self.fingerprint = fingerprint(folder)  # first, so that a change meanwhile is seen
         self.release = self._private_key("release.key")
         self.verifier = self._private_key("verifier.key")
+        self.publish = [self._private_key("publish.key")]
+        if (folder / "publish.old.key").exists():
+            self.publish.append(self._private_key("publish.old.key"))
         self.ring = KeyRing(
             self._key_encryption(""), *map(self._other_key_encryption, (".next", ".old"))
         )
@@ -61,9 +64,13 @@ class OnlineKeys:
         self.serve_with(ssl.create_default_context(ssl.Purpose.CLIENT_AUTH))
 
     def _check_listed(self) -> None:
-        first = self.listed.release_keys[0], self.listed.verifier_keys[0]
-        if first != (point_of(self.release), point_of(self.verifier)):
-            raise ValueError("it does not list release.key and verifier.key first")
+        first = (
+            self.listed.release_keys[0],
+            self.listed.verifier_keys[0],
+            self.listed.publish_keys[0],
+        )
+        if first != tuple(map(point_of, (self.release, self.verifier, self.publish[0]))):
+            raise ValueError("it does not list release.key, verifier.key and publish.key first")
 
     def _key_encryption(self, age: str) -> bytes:
         with self._using(f"key-encryption{age}.key") as path:

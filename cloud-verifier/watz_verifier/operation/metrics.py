@@ -29,6 +29,7 @@ class Metrics:
         attestations = counter("attestations", "Appraisals", "purpose", "verdict")
         self.attestations = cache(attestations.labels)
         self.messages = counter("board_messages", "Messages from boards", "subject", "outcome")
+        self.publications = counter("publications", "What apps have published", "verdict")
         self.deliveries = counter("webhook_attempts", "Calls to webhooks", "outcome")
         self.waiting = gauge("board_messages_waiting_bytes", "Received, and not yet handled")
         self.connected = gauge("gateway_connected", "1 while the broker is connected")

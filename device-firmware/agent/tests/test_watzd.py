@@ -321,8 +321,10 @@ def test_no_false_or_old_desired_state_is_taken(fleet):
     fleet.desire(4, app)
     fleet.desire(6, app, device="0" * 32)
     fleet.desire(6, app, key=stranger)
-    fleet.desire(6, app, key=stranger, key_list=KeyList(2, foreign, foreign).sign(stranger))
-    fleet.desire(6, app, key_list=KeyList(0, own, own).sign(fleet.keys.fleet_root_key))
+    fleet.desire(
+        6, app, key=stranger, key_list=KeyList(2, foreign, foreign, foreign).sign(stranger)
+    )
+    fleet.desire(6, app, key_list=KeyList(0, own, own, own).sign(fleet.keys.fleet_root_key))
     fleet.desire(6, app, app)
     fleet.desire(6, dataclasses.replace(app, name="other"))
     fleet.desire(6, dataclasses.replace(app, release=bytes(32)))

@@ -73,6 +73,8 @@ static void on_message(struct mosquitto *client, void *context,
         broker->listener.on_desired(broker->listener.context, payload);
     else if (strcmp(message->topic, topic_path(broker, "down", "chunk").text) == 0)
         broker->listener.on_chunk(broker->listener.context, payload);
+    else if (strcmp(message->topic, topic_path(broker, "down", "receipt").text) == 0)
+        broker->listener.on_receipt(broker->listener.context, payload);
     else if (strcmp(message->topic, topic_path(broker, "down", "attest").text) == 0)
         broker->listener.on_attest(broker->listener.context);
 }

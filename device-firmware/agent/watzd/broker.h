@@ -18,6 +18,7 @@ struct broker_listener {
     void (*on_online)(void *context);
     void (*on_desired)(void *context, struct watz_bytes message);
     void (*on_chunk)(void *context, struct watz_bytes message);
+    void (*on_receipt)(void *context, struct watz_bytes message);
     void (*on_attest)(void *context);
     void (*on_acknowledged)(void *context, int id);
     void *context;

@@ -1,5 +1,6 @@
 /* watzd: keeps the board's apps as the verifier wants them. docs/agent.md describes it. */
 #include "agent/watzd/apps.h"
+#include "agent/watzd/publications.h"
 #include "agent/watzd/store.h"
 #include "agent/watzd/timing.h"
 #include "agent/watzd/uplink.h"
@@ -23,6 +24,7 @@
 enum {
     SIGNALS,
     BROKER,
+    OUTBOXES,
     APPS,
 };
 
@@ -32,6 +34,7 @@ struct agent {
     char device_id[HEX_SIZE(WATZ_DEVICE_ID_SIZE)];
     struct uplink uplink;
     struct apps apps;
+    struct publications publications;
     int signal_fd;
     uint64_t quit_at;   /* NEVER until it is told to stop */
     uint64_t report_at; /* 0 on a new connection */
@@ -56,6 +59,11 @@ static void on_desired(void *context, struct watz_bytes message)
 static void on_chunk(void *context, struct watz_bytes message)
 {
     apps_receive_chunk(&((struct agent *)context)->apps, message, watz_now_ms());
+}
+
+static void on_receipt(void *context, struct watz_bytes message)
+{
+    publications_take_receipt(&((struct agent *)context)->publications, message);
 }
 
 static void on_attest(void *context)
@@ -99,6 +107,7 @@ static uint64_t tick(struct agent *agent, uint64_t now)
     logs_send(&agent->apps.logs, broker);
     wake_at = lesser(wake_at, report(agent, now));
     wake_at = lesser(wake_at, downloads_tick(&agent->apps.downloads, broker, now));
+    wake_at = lesser(wake_at, publications_tick(&agent->publications, broker, now));
     return lesser(wake_at, uplink_tick(&agent->uplink, now));
 }
 
@@ -123,6 +132,7 @@ static void wait_for_events(struct agent *agent, uint64_t wake_at)
     struct pollfd fds[APPS + APP_FDS] = {
         [SIGNALS] = {.fd = agent->signal_fd, .events = POLLIN},
         [BROKER] = broker_watch(&agent->uplink.broker),
+        [OUTBOXES] = {.fd = agent->publications.changes_fd, .events = POLLIN},
     };
     uint64_t now = watz_now_ms();
 
@@ -133,6 +143,8 @@ static void wait_for_events(struct agent *agent, uint64_t wake_at)
     now = watz_now_ms();
     apps_read(&agent->apps, &fds[APPS]);
     broker_step(&agent->uplink.broker, fds[BROKER].revents, now);
+    if (fds[OUTBOXES].revents)
+        publications_note_changes(&agent->publications);
     if (fds[SIGNALS].revents)
         take_signal(agent, now);
 }
@@ -167,7 +179,7 @@ static int catch_signals(void)
 
 static void open_agent(struct agent *agent)
 {
-    const struct broker_listener listener = {on_online, on_desired,      on_chunk,
+    const struct broker_listener listener = {on_online, on_desired,      on_chunk, on_receipt,
                                              on_attest, on_acknowledged, agent};
     watz_code code = tee_identify(&agent->board);
 
@@ -178,6 +190,7 @@ static void open_agent(struct agent *agent)
     warnx("this is board %s", hex(agent->board.id, WATZ_DEVICE_ID_SIZE, agent->device_id));
     agent->quit_at = NEVER;
     agent->signal_fd = catch_signals();
+    publications_open(&agent->publications);
     apps_open(&agent->apps, &agent->settings, &agent->board);
     uplink_open(&agent->uplink, &agent->settings, agent->device_id, &listener, watz_now_ms());
 }

@@ -53,6 +53,7 @@ static watz_code key_list(void)
     print_number("serial", list.serial);
     print_keys("release_key", &list.release);
     print_keys("verifier_key", &list.verifier);
+    print_keys("publish_key", &list.publish);
     return WATZ_OK;
 }
 

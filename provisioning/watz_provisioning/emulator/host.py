@@ -35,7 +35,7 @@ class HostDevice:
         self.public_key = point_of(device)
         self.id = device_id(self.public_key)
         points = [point_of(self.release_key)], [point_of(self.verifier_key)]
-        self.key_list = KeyList(1, *points).sign(root)
+        self.key_list = KeyList(1, *points, [point_of(new_key())]).sign(root)
         if not (self.folder / "fleet-root").exists():
             write_private(self.folder / "fleet-root", point_of(root))
 

@@ -23,6 +23,8 @@ COMMANDS = {
     "release": ("watz_sdk.cli.release", "list, approve and retire an app's releases"),
     "secret": ("watz_sdk.cli.secret", "set an app's secrets"),
     "logs": ("watz_sdk.cli.logs", "print an app's output"),
+    "reader": ("watz_sdk.cli.reader", "let your systems subscribe to what an app publishes"),
+    "volume": ("watz_sdk.cli.volume", "reset an app's protected volume"),
     "device": ("watz_sdk.cli.device", "list, endorse, import and revoke boards"),
     "firmware": ("watz_sdk.cli.firmware", "manage the firmware that is accepted"),
     "attestation": ("watz_sdk.cli.attestation", "list attestations, and verify a quote"),

@@ -20,6 +20,7 @@ class Kind(IntEnum):
     PLATFORM = 1
     CHANNEL = 2
     APP = 3
+    PUBLISHER = 4
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,6 @@
 import hmac
 from collections.abc import Container
 
-from cryptography.hazmat.primitives import hashes
-from cryptography.hazmat.primitives.asymmetric import ec
-from cryptography.hazmat.primitives.kdf.hkdf import HKDF
-
 from watz_sdk.codes import Code
 from watz_sdk.formats import cbor, keys
 from watz_sdk.formats.channel import SESSION_SIZE, TAG_SIZE, Channel, seal
@@ -58,6 +54,5 @@ def _transcript(attester: bytes, session: bytes, verifier: bytes, verifier_key: 
 
 
 def _derive(own: keys.PrivateKey, peer: keys.PublicKey, session: bytes, anchor: bytes) -> Channel:
-    shared = own.exchange(ec.ECDH(), peer)
-    material = HKDF(hashes.SHA256(), 32, salt=anchor, info=b"WATZ1 keys").derive(shared)
+    material = keys.derive_key(own, peer, anchor, b"WATZ1 keys", 32)
     return Channel(session, anchor, up=material[:16], down=material[16:])

@@ -18,23 +18,25 @@ class KeyList:
     serial: int
     release_keys: Sequence[bytes]  # points
     verifier_keys: Sequence[bytes]
+    publish_keys: Sequence[bytes]
 
     def __post_init__(self) -> None:
         check_uints(self.serial)
         check_count(self.release_keys, 1, _MOST_KEYS, "release keys")
         check_count(self.verifier_keys, 1, _MOST_KEYS, "verifier keys")
-        for point in (*self.release_keys, *self.verifier_keys):
+        check_count(self.publish_keys, 1, _MOST_KEYS, "publish keys")
+        for point in (*self.release_keys, *self.verifier_keys, *self.publish_keys):
             load_point(point)
 
     def sign(self, root_key: PrivateKey) -> bytes:
-        payload = cbor.message(self.serial, list(self.release_keys), list(self.verifier_keys))
+        roles = self.release_keys, self.verifier_keys, self.publish_keys
+        payload = cbor.message(self.serial, *map(list, roles))
         return sign_document(root_key, CONTENT_TYPE, payload)
 
     @classmethod
     def verify(cls, data: bytes, root_point: bytes) -> Self:
-        reader = cbor.Reader.message(verify_document(data, CONTENT_TYPE, [root_point]), 3)
+        reader = cbor.Reader.message(verify_document(data, CONTENT_TYPE, [root_point]), 4)
         serial = reader.uint()
-        release_keys = reader.items(lambda: reader.blob(POINT_SIZE), _MOST_KEYS)
-        verifier_keys = reader.items(lambda: reader.blob(POINT_SIZE), _MOST_KEYS)
+        roles = [reader.items(lambda: reader.blob(POINT_SIZE), _MOST_KEYS) for _ in range(3)]
         reader.end()
-        return cls(serial, release_keys, verifier_keys)
+        return cls(serial, *roles)

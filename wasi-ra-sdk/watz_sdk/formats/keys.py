@@ -3,6 +3,7 @@
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec, utils
+from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
 from watz_sdk.codes import Code
 from watz_sdk.formats.fields import sha256
@@ -60,3 +61,7 @@ def is_signed_by(point: bytes, signature: bytes, data: bytes) -> bool:
     except InvalidSignature:
         return False
     return True
+
+
+def derive_key(own: PrivateKey, peer: PublicKey, salt: bytes, info: bytes, size: int) -> bytes:
+    return HKDF(hashes.SHA256(), size, salt, info).derive(own.exchange(ec.ECDH(), peer))

@@ -304,11 +304,32 @@ CREATE INDEX ON attestations (id) WHERE code <> 0;
 CREATE INDEX ON attestations USING brin (time);
 """
 
+_APP_DATA = """
+CREATE TABLE readers (
+    id text PRIMARY KEY,
+    app text COLLATE "C" NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT now()
+);
+CREATE INDEX ON readers (app);
+-- One row for each run that has published. It stays, or root could replay that run.
+CREATE TABLE publishers (
+    run bytea PRIMARY KEY,
+    passed numeric NOT NULL  -- publications below this number are done with
+);
+-- It outlives the app's assignment, as the volume does.
+CREATE TABLE volume_generations (
+    device_id text COLLATE "C" NOT NULL,
+    app text COLLATE "C" NOT NULL,
+    generation bigint NOT NULL,
+    PRIMARY KEY (device_id, app)
+);
+"""
+
 _POLICY_TABLES = ("firmware", "firmware_minimums", "protected_groups", "approvals", "secrets")
 
 
 def upgrade() -> None:
-    run_script(_KEYS + _ACCESS + _DEVICES + _APPS + _ATTESTATION)
+    run_script(_KEYS + _ACCESS + _DEVICES + _APPS + _ATTESTATION + _APP_DATA)
     for table in _POLICY_TABLES:
         run_script(
             f"""CREATE TRIGGER policy BEFORE INSERT OR UPDATE OR DELETE ON {table}

@@ -1,0 +1,1 @@
+"""What apps publish, and the readers that it is passed on to."""

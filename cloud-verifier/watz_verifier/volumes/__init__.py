@@ -1,0 +1,1 @@
+"""The operator's say over apps' protected volumes."""
