@@ -106,14 +106,17 @@ watz_code watz_mqtt_write_batch(const struct watz_bytes *publications, size_t co
     return watz_write_end(&writer, size);
 }
 
-bool watz_mqtt_is_receipt(struct watz_bytes message, struct watz_bytes batch)
+bool watz_mqtt_is_receipt(struct watz_bytes message, struct watz_bytes batch, bool *taken)
 {
     struct watz_reader reader = watz_reader(message);
     uint8_t digest[WATZ_DIGEST_SIZE];
 
-    watz_read_versioned(&reader, 2);
+    watz_read_versioned(&reader, 3);
 
     const uint8_t *named = watz_read_fixed(&reader, WATZ_DIGEST_SIZE);
+    const uint64_t verdict = watz_read_uint(&reader);
+    watz_read_require(&reader, verdict <= 1);
+    *taken = verdict == 1;
     return watz_read_end(&reader) == WATZ_OK && watz_sha256(&batch, 1, digest) == WATZ_OK &&
            memcmp(named, digest, sizeof(digest)) == 0;
 }

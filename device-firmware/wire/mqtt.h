@@ -63,7 +63,8 @@ watz_code watz_mqtt_write_log(const struct watz_log *log, uint8_t out[WATZ_LOG_M
 watz_code watz_mqtt_write_batch(const struct watz_bytes *publications, size_t count,
                                 uint8_t out[WATZ_BATCH_MESSAGE_MAX], size_t *size);
 
-bool watz_mqtt_is_receipt(struct watz_bytes message, struct watz_bytes batch);
+/* Whether it answers that batch. If not `taken`, the verifier wants the batch again later. */
+bool watz_mqtt_is_receipt(struct watz_bytes message, struct watz_bytes batch, bool *taken);
 
 /* Gives two signed documents, neither of which is checked here. */
 watz_code watz_mqtt_read_desired(struct watz_bytes message, struct watz_bytes *key_list,

@@ -3,10 +3,10 @@
 import base64
 import dataclasses
 import hashlib
-import json
 import queue
 import threading
 
+import jwt
 import paho.mqtt.client as mqtt
 import pytest
 
@@ -23,6 +23,8 @@ class Reader:
 
     def __init__(self, fleet, app, folder):
         assert main(["reader", "add", app, str(folder)]) == 0
+        with fleet.services.client() as operator:
+            self._key = jwt.PyJWK(operator.call("GET", "/.well-known/jwks.json")["keys"][0])
         self._messages, subscribed = queue.Queue(), threading.Event()
         self.client = client = mqtt.Client(mqtt.CallbackAPIVersion.VERSION2)
         client.tls_set(*(str(folder / name) for name in ("broker.crt", "reader.crt", "reader.key")))
@@ -35,7 +37,8 @@ class Reader:
         assert subscribed.wait(60)
 
     def take(self, count):
-        messages = [json.loads(self._messages.get(timeout=120).payload) for _ in range(count)]
+        tokens = [self._messages.get(timeout=120).payload for _ in range(count)]
+        messages = [jwt.decode(token, self._key, ["ES256"]) for token in tokens]
         return [m | {"data": base64.b64decode(m["data"]).decode()} for m in messages]
 
     def readings(self, count):
@@ -145,6 +148,21 @@ def test_results_wait_unreadable_on_disk_through_a_reboot_and_the_queue_is_bound
 
     board.power_on(small_firmware.chain, fleet.site())
     assert reader.readings(1024) == readings(1024)
+
+
+def test_results_wait_for_a_first_reader_and_hold_up_no_other_app(
+    client, online, new_reader, approved
+):
+    other = unique("other")
+    approve(client, c_app("publisher"), other)
+    others = new_reader(other)
+    publish(online, approved, 2)
+    publish(online, other, 1)
+    assert others.readings(1) == readings(1)
+
+    reader = new_reader(approved)
+    online.shell("killall watzd")  # or it would try again only in a minute
+    assert reader.readings(2) == readings(2)
 
 
 def test_the_largest_results_arrive_whole(online, new_reader, approved):

@@ -41,8 +41,8 @@ async def handle(
                 chunk = mqtt.Chunk(fetch.bundle_hash, fetch.offset, piece)
                 return [Outgoing("chunk", chunk.encode())]
         case "publications":
-            if await forward(context, device_id, data, publish):
-                return [Outgoing("receipt", receipt_for(data))]
+            taken = await forward(context, device_id, data, publish)
+            return [Outgoing("receipt", receipt_for(data, taken=taken))]
         case "log":
             logs = []
             for message in messages:

@@ -2,7 +2,6 @@
 
 import base64
 import itertools
-import json
 import logging
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from watz_sdk.formats.refusal import Refusal, require
 from watz_verifier.attestation.appraisal import appraise_publisher
 from watz_verifier.attestation.facts import app_facts, board_facts, look_up
 from watz_verifier.context import Context
+from watz_verifier.results import ear
 
 _log = logging.getLogger(__name__)
 
@@ -36,7 +36,10 @@ def topic_of(app: str, reader: str) -> str:
 
 
 async def forward(context: Context, device_id: str, batch: bytes, publish: Publish) -> bool:
-    """Return whether the board may forget the batch. What is refused would block its queue."""
+    """Return whether the board may forget the batch.
+
+    What is refused for good is dropped, or it would block the queue. What may yet pass waits.
+    """
     # A replica that lacks the newest keys could not tell a good publication from a forged one.
     if not await context.quick.fetchval(
         """SELECT true FROM devices WHERE id = $1 AND standing = 'endorsed'
@@ -52,7 +55,8 @@ async def forward(context: Context, device_id: str, batch: bytes, publish: Publi
         except Refusal as refusal:
             _note_refused(context, device_id, refusal.code, len(publications))
         else:
-            await _pass_on(context, sender, publications, publish)
+            if sender is None or not await _pass_on(context, sender, publications, publish):
+                return False
     return True
 
 
@@ -64,7 +68,8 @@ def _decoded(context: Context, device_id: str, batch: bytes) -> Iterator[Publica
             _note_refused(context, device_id, refusal.code)
 
 
-async def _identify(context: Context, device_id: str, publication: Publication) -> _Sender:
+async def _identify(context: Context, device_id: str, publication: Publication) -> _Sender | None:
+    """None while nobody has yet said anything of the board's firmware."""
     ours = {key_id(point_of(key)): key for key in context.keys.publish}
     if (recipient := ours.get(publication.recipient_id)) is None:
         raise Refusal(Code.UNKNOWN_SIGNER)
@@ -76,6 +81,11 @@ async def _identify(context: Context, device_id: str, publication: Publication) 
     board = await board_facts(context, listing, evidence)
     app = await app_facts(context, listing, evidence, None)
     if refused := appraise_publisher(evidence, anchor, board, app):
+        if refused.code is Code.FIRMWARE_NOT_ACCEPTED and not await context.quick.fetchval(
+            "SELECT true FROM firmware WHERE optee_hash = $1 AND ta_hash = $2",
+            *(evidence.firmware.optee_hash, evidence.firmware.ta_hash),
+        ):
+            return None
         raise Refusal(refused.code)
     sealed = evidence.identity
     assert sealed is not None  # its release was found approved
@@ -93,31 +103,38 @@ async def _identify(context: Context, device_id: str, publication: Publication) 
 
 async def _pass_on(
     context: Context, sender: _Sender, publications: list[Publication], publish: Publish
-) -> None:
-    ((passed, readers),) = await context.quick.fetch(
-        """SELECT coalesce((SELECT passed FROM publishers WHERE run = $1), 0),
-                  ARRAY(SELECT id FROM readers WHERE app = $2)""",
-        *(sender.run, sender.app),
-    )
-    for publication in publications:
-        if publication.number < passed:
-            continue
-        try:
-            data = base64.b64encode(publication.open(sender.key)).decode()
-        except Refusal as refusal:
-            _note_refused(context, sender.facts["device"], refusal.code)
-            continue
-        message = json.dumps(sender.facts | {"number": publication.number, "data": data}).encode()
-        for reader in readers:
-            await publish(topic_of(sender.app, reader), message)
-        context.metrics.publications.labels(Code.OK.slug).inc()
-        passed = publication.number + 1
-    # Only now, so that a crash repeats a publication rather than losing it.
-    await context.quick.execute(
-        """INSERT INTO publishers AS p VALUES ($1, $2)
-           ON CONFLICT (run) DO UPDATE SET passed = greatest(p.passed, $2)""",
-        *(sender.run, passed),
-    )
+) -> bool:
+    """False if the app has no reader yet."""
+    readers = await context.quick.fetch("SELECT id FROM readers WHERE app = $1", sender.app)
+    if not readers:
+        return False
+    # The row's lock keeps two replicas from passing on the same batch. The mark moves last, so
+    # that a crash repeats a publication rather than losing it.
+    async with context.quick.acquire() as db, db.transaction():
+        passed = await db.fetchval(
+            """INSERT INTO publishers AS p VALUES ($1, 0)
+               ON CONFLICT (run) DO UPDATE SET passed = p.passed RETURNING passed""",
+            sender.run,
+        )
+        for publication in publications:
+            if publication.number >= passed and (token := _signed(context, sender, publication)):
+                for (reader,) in readers:
+                    await publish(topic_of(sender.app, reader), token)
+                context.metrics.publications.labels(Code.OK.slug).inc()
+                passed = publication.number + 1
+        await db.execute("UPDATE publishers SET passed = $2 WHERE run = $1", sender.run, passed)
+    return True
+
+
+def _signed(context: Context, sender: _Sender, publication: Publication) -> bytes | None:
+    """As a JWT, because the broker is not trusted to say who made it."""
+    try:
+        data = base64.b64encode(publication.open(sender.key)).decode()
+    except Refusal as refusal:
+        _note_refused(context, sender.facts["device"], refusal.code)
+        return None
+    claims = {**sender.facts, "number": publication.number, "data": data}
+    return ear.sign(context.keys, claims).encode()
 
 
 def _note_refused(context: Context, device_id: str, code: Code, count: int = 1) -> None:

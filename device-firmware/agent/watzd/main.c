@@ -63,7 +63,7 @@ static void on_chunk(void *context, struct watz_bytes message)
 
 static void on_receipt(void *context, struct watz_bytes message)
 {
-    publications_take_receipt(&((struct agent *)context)->publications, message);
+    publications_take_receipt(&((struct agent *)context)->publications, message, watz_now_ms());
 }
 
 static void on_attest(void *context)

@@ -6,6 +6,7 @@
 
 #include <dirent.h>
 #include <err.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,6 +16,7 @@
 
 #define VOLUMES "volumes"
 #define RESEND_MS (5 * SECOND_MS)
+#define REST_MS MINUTE_MS
 
 struct path {
     char text[sizeof(VOLUMES "/") + WATZ_NAME_MAX];
@@ -51,52 +53,83 @@ void publications_note_changes(struct publications *publications)
         publications->may_be_waiting = true;
 }
 
+static bool is_resting(const struct publications *publications, const char *app)
+{
+    for (size_t i = 0; i < publications->resting_count; i++)
+        if (strcmp(publications->resting[i], app) == 0)
+            return true;
+    return publications->resting_count == RESTING_MAX;
+}
+
+static void rest(struct publications *publications, const char *app, uint64_t now)
+{
+    if (publications->resting_count == 0)
+        publications->rest_ends_at = now + REST_MS;
+    if (publications->resting_count < RESTING_MAX)
+        snprintf(publications->resting[publications->resting_count++], WATZ_NAME_MAX + 1, "%.*s",
+                 (int)WATZ_NAME_MAX, app);
+}
+
 /*
  * The folder is an unprivileged process's, so root follows no link in it and reads only that
- * process's own files. Anything else counts as empty, and goes with the batch.
+ * process's own files. Anything else counts as empty, and goes with the batch. Returns -1 if the
+ * file may be good but cannot be read now.
  */
-static size_t read_publication(int folder, uint64_t number, uint8_t out[WATZ_PUBLICATION_MAX])
+static ssize_t read_publication(int folder, uint64_t number, uint8_t out[WATZ_PUBLICATION_MAX])
 {
     const int file = openat(folder, watz_outbox_name(number).text,
                             O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     struct stat status;
-    ssize_t size = 0;
+    ssize_t size = -1;
 
     if (file < 0)
-        return 0;
-    if (fstat(file, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink == 1)
-        size = read(file, out, WATZ_PUBLICATION_MAX);
+        return errno == ENOENT || errno == ELOOP || errno == ENXIO ? 0 : -1;
+    if (fstat(file, &status) == 0)
+        size = S_ISREG(status.st_mode) && status.st_nlink == 1
+                   ? read(file, out, WATZ_PUBLICATION_MAX)
+                   : 0;
     close(file);
-    return size > 0 ? (size_t)size : 0;
+    return size;
 }
 
-static bool fill_batch(struct publications *publications, const char *app)
+static size_t read_batch(int folder, uint64_t first, uint64_t last,
+                         struct watz_bytes items[WATZ_BATCH_COUNT_MAX])
 {
     static uint8_t contents[WATZ_BATCH_BYTES_MAX + WATZ_PUBLICATION_MAX];
-    struct watz_bytes items[WATZ_BATCH_COUNT_MAX];
-    const int folder = open_folder(app);
-    uint64_t first, last;
     size_t count = 0;
+
+    for (size_t used = 0; count < WATZ_BATCH_COUNT_MAX && count <= last - first; count++) {
+        const ssize_t size = read_publication(folder, first + count, contents + used);
+
+        if (size < 0 || used + size > WATZ_BATCH_BYTES_MAX)
+            break;
+        items[count] = WATZ_BYTES(contents + used, size);
+        used += size;
+    }
+    return count;
+}
+
+static bool fill_batch(struct publications *publications, const char *app, uint64_t now)
+{
+    struct watz_bytes items[WATZ_BATCH_COUNT_MAX];
+    const int folder = is_resting(publications, app) ? -1 : open_folder(app);
+    uint64_t last;
 
     if (folder < 0)
         return false;
-    if (watz_outbox_range(folder, &first, &last)) {
-        for (size_t used = 0; count < WATZ_BATCH_COUNT_MAX && count <= last - first; count++) {
-            items[count].data = contents + used;
-            items[count].size = read_publication(folder, first + count, contents + used);
-            if ((used += items[count].size) > WATZ_BATCH_BYTES_MAX)
-                break;
+    if (watz_outbox_range(folder, &publications->first, &last)) {
+        publications->count = read_batch(folder, publications->first, last, items);
+        if (publications->count == 0 ||
+            watz_mqtt_write_batch(items, publications->count, publications->batch,
+                                  &publications->batch_size) != WATZ_OK) {
+            publications->batch_size = 0;
+            rest(publications, app, now);
         }
+        snprintf(publications->app, sizeof(publications->app), "%.*s", (int)WATZ_NAME_MAX, app);
+        publications->send_at = 0;
     }
     close(folder);
-    if (count == 0 || watz_mqtt_write_batch(items, count, publications->batch,
-                                            &publications->batch_size) != WATZ_OK)
-        return false;
-    snprintf(publications->app, sizeof(publications->app), "%.*s", (int)WATZ_NAME_MAX, app);
-    publications->first = first;
-    publications->count = count;
-    publications->send_at = 0;
-    return true;
+    return publications->batch_size != 0;
 }
 
 static int is_app(const struct dirent *entry)
@@ -104,7 +137,7 @@ static int is_app(const struct dirent *entry)
     return watz_is_name(watz_text(entry->d_name));
 }
 
-static bool start_batch(struct publications *publications)
+static bool start_batch(struct publications *publications, uint64_t now)
 {
     struct dirent **apps = NULL;
     const int count = scandir(VOLUMES, &apps, is_app, alphasort);
@@ -116,7 +149,7 @@ static bool start_batch(struct publications *publications)
         turn += strcmp(apps[i]->d_name, publications->app) <= 0;
     }
     for (int i = 0; i < count && !started; i++)
-        started = fill_batch(publications, apps[(turn + i) % count]->d_name);
+        started = fill_batch(publications, apps[(turn + i) % count]->d_name, now);
     for (int i = 0; i < count; i++)
         free(apps[i]);
     free(apps);
@@ -129,10 +162,14 @@ uint64_t publications_tick(struct publications *publications, struct broker *bro
         publications->send_at = 0;
         return NEVER;
     }
+    if (publications->resting_count && now >= publications->rest_ends_at) {
+        publications->resting_count = 0;
+        publications->may_be_waiting = true;
+    }
     if (publications->batch_size == 0 && publications->may_be_waiting)
-        publications->may_be_waiting = start_batch(publications);
+        publications->may_be_waiting = start_batch(publications, now);
     if (publications->batch_size == 0)
-        return NEVER;
+        return publications->resting_count ? publications->rest_ends_at : NEVER;
     if (now >= publications->send_at) {
         broker_publish(broker, "publications",
                        WATZ_BYTES(publications->batch, publications->batch_size), NULL);
@@ -141,20 +178,30 @@ uint64_t publications_tick(struct publications *publications, struct broker *bro
     return publications->send_at;
 }
 
-void publications_take_receipt(struct publications *publications, struct watz_bytes message)
+/* A power cut may bring them back; the verifier then drops the repeats. */
+static bool remove_batch(const struct publications *publications)
 {
-    if (publications->batch_size == 0 ||
-        !watz_mqtt_is_receipt(message, WATZ_BYTES(publications->batch, publications->batch_size)))
-        return;
-
-    /* A power cut may bring them back; the verifier then drops the repeats. */
     const int folder = open_folder(publications->app);
-    bool removed_any = false;
-    for (uint64_t i = 0; i < publications->count && folder >= 0; i++)
-        removed_any |= unlinkat(folder, watz_outbox_name(publications->first + i).text, 0) == 0;
-    if (folder >= 0)
-        close(folder);
+    bool removed_first = false;
+
+    if (folder < 0)
+        return false;
+    for (uint64_t i = 0; i < publications->count; i++)
+        removed_first |=
+            unlinkat(folder, watz_outbox_name(publications->first + i).text, 0) == 0 && i == 0;
+    close(folder);
+    return removed_first;
+}
+
+void publications_take_receipt(struct publications *publications, struct watz_bytes message,
+                               uint64_t now)
+{
+    const struct watz_bytes batch = {publications->batch, publications->batch_size};
+    bool taken = false;
+
+    if (batch.size == 0 || !watz_mqtt_is_receipt(message, batch, &taken))
+        return;
+    if (!taken || !remove_batch(publications))
+        rest(publications, publications->app, now);
     publications->batch_size = 0;
-    /* What cannot be removed waits for the next change, rather than going round for ever. */
-    publications->may_be_waiting = removed_any;
 }

@@ -61,5 +61,5 @@ def decode_batch(data: bytes) -> Sequence[bytes]:
     return publications
 
 
-def receipt_for(batch: bytes) -> bytes:
-    return cbor.message(sha256(batch))
+def receipt_for(batch: bytes, *, taken: bool) -> bytes:
+    return cbor.message(sha256(batch), int(taken))
