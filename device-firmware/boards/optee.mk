@@ -1,6 +1,8 @@
 # OP-TEE settings for every WATZ board. docs/firmware.md gives the reasons.
 WATZ_FIRMWARE_DIR := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))/..)
 CORE_EXT_SUBDIRS += $(WATZ_FIRMWARE_DIR)/pta
+# A board without RPMB must supply pta/record.h itself.
+CORE_EXT_SUBDIRS += $(if $(filter y,$(CFG_RPMB_FS)),$(WATZ_FIRMWARE_DIR)/boards/rpmb)
 
 CFG_WATZ_FIRMWARE_VERSION ?= 1
 

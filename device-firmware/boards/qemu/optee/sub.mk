@@ -2,6 +2,9 @@
 RECORDS_BASE := 0x3f80000
 
 incdirs_ext-y += $(WIRE_INCLUDE_DIRS)
-srcs-y += board.c flash.c record_log.c records.c
+srcs-y += board.c
+ifneq ($(CFG_RPMB_FS),y)
+srcs-y += flash.c record_log.c records.c
+endif
 cppflags-flash.c-y += -DRECORDS_BASE=$(RECORDS_BASE)
 cflags-remove-y += -Wdeclaration-after-statement -Waggregate-return

@@ -2,6 +2,7 @@
  * Runs the volume in the folder argv[1] for harness.py. A request is a line of words, and for a
  * write its data. A reply is the line "ERROR SIZE", then that many bytes.
  */
+#include "runtime/door.h"
 #include "runtime/port_storage.h"
 #include "runtime/volume/volume.h"
 #include "surroundings.h"
@@ -257,8 +258,22 @@ static volume_error do_meters(void)
 
 static volume_error do_fault(void)
 {
-    fault.countdown = number();
+    fault.request = meters.requests + number();
     fault.code = (uint32_t)number();
+    return VOLUME_OK;
+}
+
+/* Any request to the door's server, as an app that broke out of the runtime could make. */
+static volume_error do_request(void)
+{
+    struct watz_door_header request = {.type = (uint32_t)number()};
+
+    request.value = (uint32_t)number();
+    request.length = (uint32_t)number();
+
+    const uint32_t slot = (uint32_t)number();
+    memcpy(watz_door_payload(), &slot, sizeof(slot));
+    fprintf(reply, "%d", watz_door_call(request, WATZ_DOOR_PAYLOAD_MAX, NULL));
     return VOLUME_OK;
 }
 
@@ -266,13 +281,14 @@ static const struct {
     const char *name;
     volume_error (*run)(void);
 } commands[] = {
-    {"mount", do_mount},   {"sync", volume_sync},     {"create", do_create},
-    {"mkdir", do_mkdir},   {"symlink", do_symlink},   {"unlink", do_unlink},
-    {"rmdir", do_rmdir},   {"link", do_link},         {"rename", do_rename},
-    {"write", do_write},   {"read", do_read},         {"readlink", do_readlink},
-    {"resize", do_resize}, {"allocate", do_allocate}, {"stat", do_stat},
-    {"list", do_list},     {"hold", do_hold},         {"release", do_release},
-    {"used", do_used},     {"meters", do_meters},     {"fault", do_fault},
+    {"mount", do_mount},     {"sync", volume_sync},     {"create", do_create},
+    {"mkdir", do_mkdir},     {"symlink", do_symlink},   {"unlink", do_unlink},
+    {"rmdir", do_rmdir},     {"link", do_link},         {"rename", do_rename},
+    {"write", do_write},     {"read", do_read},         {"readlink", do_readlink},
+    {"resize", do_resize},   {"allocate", do_allocate}, {"stat", do_stat},
+    {"list", do_list},       {"hold", do_hold},         {"release", do_release},
+    {"used", do_used},       {"meters", do_meters},     {"fault", do_fault},
+    {"request", do_request},
 };
 
 static volume_error run(const char *name)

@@ -56,7 +56,7 @@ watz_code watz_door_call(struct watz_door_header request, size_t reply_max,
         meters.blocks_written += request.value;
 
     message.header = request;
-    if (fault.countdown && --fault.countdown == 0)
+    if (meters.requests == fault.request)
         message.header = (struct watz_door_header){.value = fault.code};
     else
         watz_storage_serve(&storage, &message);

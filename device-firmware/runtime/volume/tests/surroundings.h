@@ -8,9 +8,9 @@ struct meters {
     uint64_t requests, blocks_read, blocks_written, anchors, mapped;
 };
 
-/* Makes Linux answer with `code`, and do nothing, on the request that makes `countdown` zero. */
+/* Makes Linux answer with `code`, and do nothing, on the request with that number. */
 struct fault {
-    uint64_t countdown;
+    uint64_t request;
     uint32_t code;
 };
 

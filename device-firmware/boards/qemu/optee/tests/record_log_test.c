@@ -30,7 +30,9 @@ static uint8_t reached(bool cut)
 
 static bool is_cut_now(void)
 {
-    return writes_to_cut && --writes_to_cut == 0;
+    if (writes_to_cut == 0)
+        return false;
+    return --writes_to_cut == 0;
 }
 
 void flash_read(size_t offset, void *data, size_t size)
