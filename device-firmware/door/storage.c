@@ -35,20 +35,14 @@ static watz_code open_file(struct watz_storage *storage, int flags)
     return storage->file < 0 ? code_of(errno) : WATZ_OK;
 }
 
-/* The file and the folders above it may be new. Those that we may not open are not of our making.
- */
+/* The file may be new. Whoever made the folder has made that last. */
 static bool sync_name(const struct watz_storage *storage)
 {
-    static const char *const folders[] = {".", "..", "../.."};
-    bool synced = true;
+    const int folder = open_in_folder(storage, ".", O_RDONLY | O_DIRECTORY);
+    const bool synced = folder >= 0 && fsync(folder) == 0;
 
-    for (size_t i = 0; i < sizeof(folders) / sizeof(folders[0]) && synced; i++) {
-        const int folder = open_in_folder(storage, folders[i], O_RDONLY | O_DIRECTORY);
-
-        synced = folder < 0 ? i > 0 && errno == EACCES : fsync(folder) == 0;
-        if (folder >= 0)
-            close(folder);
-    }
+    if (folder >= 0)
+        close(folder);
     return synced;
 }
 

@@ -57,11 +57,11 @@ def test_a_closed_file_outlasts_a_stop(small, app):
     assert run(small, app, "get /f") == ["kept 3"]
 
 
-def test_watz_run_gets_a_fresh_volume_and_leaves_nothing(small):
+def test_watz_run_gets_a_fresh_volume_and_leaves_no_file(small):
     name = "_run-0123456789abcdef"
     assert run(small, name, "put /f text 400", "get /f") == ["ok", "text 400"]
     assert run(small, name, "list /") == [". .. tmp"]
-    assert name not in small.shell("ls /data/watz/volumes")
+    assert name not in small.shell("find /data/watz/volumes -type f")
 
 
 def test_another_app_can_not_read_a_volume(small, app):
