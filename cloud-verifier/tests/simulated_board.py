@@ -41,11 +41,17 @@ class SimulatedBoard:
         self.credentials = folder / f"{self.id}.pem"
         self.trusted = KeyList.verify(services.keys.key_list, services.keys.fleet_root_point)
         self._root = services.keys.fleet_root_point
-        tls = ssl.create_default_context(cafile=services.authority_file)
-        self.http = httpx.Client(base_url=services.url, verify=tls, trust_env=False, timeout=60)
+        self._url, self.http = services.url, None
+        self.reopen_https(services.authority_file.read_text())
         self.mqtt = None
         self.inbox = queue.Queue()
         self.is_cut_off = False
+
+    def reopen_https(self, authority):
+        if self.http:
+            self.http.close()
+        tls = ssl.create_default_context(cadata=authority)
+        self.http = httpx.Client(base_url=self._url, verify=tls, trust_env=False, timeout=60)
 
     def close(self):
         self.http.close()
@@ -120,13 +126,22 @@ class SimulatedBoard:
             lambda _client, _data, _id, reason, _properties: self._answers.put(reason)
         )
         self.is_cut_off = False
-        self.mqtt.on_disconnect = lambda *_: setattr(self, "is_cut_off", True)
+        self.mqtt.on_disconnect = self._note_cut
         self.mqtt.on_message = lambda _client, _data, message: self.inbox.put(message)
         self.mqtt.connect(enrolment.broker_host, enrolment.broker_port)
         self.mqtt.loop_start()
-        assert not self._answers.get(timeout=PATIENCE).is_failure
+        assert not self._answer().is_failure
         self.subscribe(f"watz/{self.id}/down/#")
         return self
+
+    def _note_cut(self, *_):
+        self.is_cut_off = True
+        self._answers.put(None)
+
+    def _answer(self):
+        if (answer := self._answers.get(timeout=PATIENCE)) is None:
+            raise ConnectionError("The broker ended the connection.")
+        return answer
 
     def disconnect(self):
         if self.mqtt:
@@ -137,12 +152,12 @@ class SimulatedBoard:
 
     def subscribe(self, topic):
         self.mqtt.subscribe(topic)
-        self._answers.get(timeout=PATIENCE)
+        return not self._answer()[0].is_failure
 
     def publish(self, topic, payload):
         """Return whether the broker took it."""
         self.mqtt.publish(topic, payload, qos=1)
-        return not self._answers.get(timeout=PATIENCE).is_failure
+        return not self._answer().is_failure
 
     def send(self, subject, message):
         payload = message if isinstance(message, bytes) else message.encode()

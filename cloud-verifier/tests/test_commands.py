@@ -2,16 +2,20 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+import httpx
 import pytest
 
 from watz_sdk.codes import Code
+from watz_sdk.formats.evidence import Kind
 from watz_sdk.formats.refusal import Refusal
+from watz_verifier.api import ROUTES
 
 from .fleet import eventually, module, unique
 from .simulated_board import FIRMWARE
@@ -153,3 +157,82 @@ def test_attestation_list_shows_expected_beside_observed(watz, board):
 def test_wrong_variable_is_named(watz, monkeypatch, variable, value, message):
     monkeypatch.setenv(variable, value)
     assert message in watz("device", "list", status=1)
+
+
+def test_commands_reach_every_route_of_the_api(fleet, watz, board, app, tmp_path, monkeypatch):
+    reached, send = set(), httpx.Client.send
+    monkeypatch.setattr(
+        httpx.Client,
+        "send",
+        lambda self, r, **options: (
+            reached.add(f"{r.method} {r.url.path}") or send(self, r, **options)
+        ),
+    )
+    name, file, password = unique("name"), tmp_path / "file", "correct horse battery\n"
+    file.write_bytes(module())
+    release, build = watz("release", "upload", file).strip(), (name, 1, "ab" * 32, "cd" * 32)
+    fleet.client.deployment(fleet.client.push(module(), app, board.id)["id"])  # as --wait does
+    nonce = watz("attestation", "challenge").strip()
+    file.write_bytes(board.evidence(Kind.APP, bytes.fromhex(nonce)))
+    assert watz("attestation", "verify", nonce, file).count(".") == 2
+    hook = watz("webhook", "add", fleet.services.url, "--event", "device.revoked").split()[1]
+    token = watz("token", "create", name, "--role", "developer", "--app", app).strip()
+    token_id = fleet.client_with(token).call("GET", "/v1/me")["name"].split(":")[1]
+    watz("account", "set", name, "--role", "viewer", "--password", stdin=password)
+    session = watz("login", name, stdin=password).strip().partition("=")[2]
+
+    for line, expected in [
+        (f"webhook deliveries {hook}", "EVENT"),
+        ("webhook list", "device.revoked"),
+        (f"webhook remove {hook}", "Removed"),
+        ("webhook allow", "public addresses."),
+        ("webhook allowed --json", "[]"),
+        ("token list", name),
+        (f"token revoke {token_id}", "Revoked"),
+        ("account list", name),
+        ("account me", "admin"),
+        (f"audit list --subject {name} --last 1", "account.sign_in"),
+        ("status", "ready"),
+        ("status keys", "bundles_to_sign"),
+        ("status metrics", "watz_devices"),
+        ("status openapi", "x-role"),
+        ("attestation keys", "P-256"),
+        (f"attestation list --app {app}", "verify"),
+        (f"logs {app}", ""),
+        (f"device endorse {board.id} --group {name}", board.id),
+        (f"device set {board.id} --label site=Bern --name {name}-1", "Changed"),
+        (f"device show {name}-1", '{"site": "Bern"}'),
+        (f"device list --label site=Bern --group {name}", board.id),
+        (f"device count --group {name} --json", '"total": 1'),
+        (f"device attest {board.id}", "Asked"),
+        (f"device export {file} --group {name}", ""),
+        (f"device import {file} --dry-run", "1 unchanged"),
+        (f"group protect {name}", "is protected"),
+        ("group list", name),
+        (f"group unprotect {name}", "not protected"),
+        ("firmware accept {} {} {} {}".format(*build), "accepted"),
+        (f"firmware minimum {name} 2", "refused"),
+        ("firmware minimums", name),
+        ("firmware list", "too_old"),
+        ("firmware retire {} {} {} {}".format(*build), "retired"),
+        (f"secret set {app} default {file}", "version 2"),
+        (f"secret use {app} default 1", "version 1"),
+        (f"secret grant {app} default", "no board"),
+        (f"secret list {app}", "1, 2"),
+        (f"secret delete {app} default", "Deleted"),
+        (f"release approve {app} {release}", "Approved"),
+        (f"release retire {app} {release[:8]}", "Retired"),
+        (f"device decommission {board.id}", "Decommissioned"),
+        (f"device revoke {board.id}", "Revoked"),
+    ]:
+        assert expected in watz(*line.split()), line
+    with monkeypatch.context() as patch:
+        patch.setenv("WATZ_TOKEN", session)
+        watz("account", "password", stdin=password + password.upper())
+        watz("account", "sign-out")
+    watz("account", "delete", name)
+
+    patterns = [re.sub("{.*?}", "[^/]+", f"{r.method} {r.path}") for r in ROUTES]
+    missed = [p for p in patterns if not any(re.fullmatch(p, call) for call in reached)]
+    # Those are the boards' own, and those of `watz login` in a process of its own.
+    assert [p for p in missed if not re.search("/v1/(attest/|enrol|sign-in/oidc)", p)] == []

@@ -94,3 +94,26 @@ def test_large_secret_streams_in_flat_memory_and_stops_at_revocation(fleet, boar
     assert received() == msg3_size(size)
     assert received(lambda: fleet.client.revoke(board.id)) < size
     assert memory("VmHWM") - before < 32 * MIB
+
+
+def test_secret_of_exactly_the_limit_arrives_whole(fleet, board, app, tmp_path):
+    with (tmp_path / "model").open("wb") as file:
+        file.seek(SECRET_LIMIT - 3)
+        file.write(b"end")
+    fleet.client.set_secret(app, "default", tmp_path / "model")
+    _, secret = board.attest()
+    assert len(secret) == SECRET_LIMIT and secret.lstrip(b"\0") == b"end"
+    fleet.client.call("DELETE", f"/v1/secrets/{app}/default")
+
+
+def test_deleted_secret_is_gone_with_its_chunks_and_keys(fleet, board, app):
+    ((stored,),) = fleet.sql("SELECT id FROM secret_versions WHERE app = $1", app)
+    assert board.attest() == (1, b"model")
+    with pytest.raises(WatzError, match="not kept"):
+        fleet.client.call("POST", f"/v1/secrets/{app}/default/versions/9/use")
+    fleet.client.call("DELETE", f"/v1/secrets/{app}/default")
+    with pytest.raises(Refusal, match="secret_not_granted"):
+        board.attest()
+    left = """SELECT FROM data_keys WHERE id = $1
+              UNION SELECT FROM secret_chunks WHERE secret_version = $1"""
+    assert fleet.sql(left, stored) == []

@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from functools import partialmethod
 from typing import Any, TypeVar
 
 from fastapi import Response
@@ -63,8 +62,17 @@ class Routes(list[Route]):
 
         return register
 
-    get = partialmethod(add, "GET")
-    post = partialmethod(add, "POST")
-    put = partialmethod(add, "PUT")
-    patch = partialmethod(add, "PATCH")
-    delete = partialmethod(add, "DELETE")
+    def get(self, path: str, role: Role, **options: Any) -> Callable[[Handler], Handler]:
+        return self.add("GET", path, role, **options)
+
+    def post(self, path: str, role: Role, **options: Any) -> Callable[[Handler], Handler]:
+        return self.add("POST", path, role, **options)
+
+    def put(self, path: str, role: Role, **options: Any) -> Callable[[Handler], Handler]:
+        return self.add("PUT", path, role, **options)
+
+    def patch(self, path: str, role: Role, **options: Any) -> Callable[[Handler], Handler]:
+        return self.add("PATCH", path, role, **options)
+
+    def delete(self, path: str, role: Role, **options: Any) -> Callable[[Handler], Handler]:
+        return self.add("DELETE", path, role, **options)

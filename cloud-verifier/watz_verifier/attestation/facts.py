@@ -51,7 +51,7 @@ async def claim(context: Context, ticket: Ticket, evidence: Evidence | None) -> 
     """Use the ticket up. That is one UPDATE, so of two replicas only one can win."""
     sealed = evidence.identity if evidence else None
     launch = (sealed.app, sealed.launch_sequence) if sealed else (None, None)
-    asked = (*ticket, evidence.device_id if evidence else None, *launch)
+    asked: _Claim = (ticket.id, ticket.owner, evidence.device_id if evidence else None, *launch)
     if listing := await context.batched(_claim, asked):
         return listing
     raise await why_unusable(context.quick, ticket)

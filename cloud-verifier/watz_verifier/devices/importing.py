@@ -3,7 +3,7 @@
 import asyncio
 import json
 import sys
-from typing import IO
+from typing import BinaryIO
 
 from pydantic import BaseModel, Field
 
@@ -78,7 +78,7 @@ class Imported(BaseModel):
     ignored_columns: list[str]
 
 
-async def check_file(source: IO[bytes], rows: IO[bytes]) -> list[str]:
+async def check_file(source: BinaryIO, rows: BinaryIO) -> list[str]:
     """Turn the CSV into checked rows, and return the columns that it does not use."""
     source.seek(0)
     checker = await asyncio.create_subprocess_exec(
@@ -94,7 +94,7 @@ async def check_file(source: IO[bytes], rows: IO[bytes]) -> list[str]:
     return list(outcome["ignored"])
 
 
-async def apply_rows(db: Connection, rows: IO[bytes], ignored: list[str]) -> Imported:
+async def apply_rows(db: Connection, rows: BinaryIO, ignored: list[str]) -> Imported:
     """Call it in a transaction that holds the fleet's lock."""
     await db.execute(f"SET LOCAL gin_pending_list_limit = '64MB'; {_LISTED}")
     await db.copy_to_table("listed", source=rows, format="csv")

@@ -1,6 +1,7 @@
 """Strict CBOR. The reader is a cursor that is told what comes next, so nothing else gets in."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import TypeVar
 
 import cbor2
@@ -49,7 +50,8 @@ class Reader:
 
     def blob(self, size: int | None = None) -> bytes:
         length = self._head(_BYTES)
-        require(size in (None, length), f"Expected {size} bytes, not {length}.")
+        if size is not None and size != length:
+            raise _malformed(f"Expected {size} bytes, not {length}.")
         return self._take(length)
 
     def text(self) -> str:
@@ -81,27 +83,42 @@ class Reader:
 
     def expect(self, value: int | str) -> "Reader":
         """Step over a constant, such as a map key."""
-        wanted = encode(value)
-        require(self._take(len(wanted)) == wanted, f"Expected {value!r}.")
+        wanted = _constant(value)
+        if self._take(len(wanted)) != wanted:
+            raise _malformed(f"Expected {value!r}.")
         return self
 
     def end(self) -> None:
         require(self._position == len(self._data), "Bytes are left over.")
 
+    # These two run for every item of every message, so they spell their checks out.
     def _head(self, major: int) -> int:
         first = self._take(1)[0]
-        require(first >> 5 == major, f"Expected {_KINDS[major]}.")
+        if first >> 5 != major:
+            raise _malformed(f"Expected {_KINDS[major]}.")
         information = first & 31
         if information < 24:
             return information
-        require(information in _WIDTHS, "A length is not definite.")
+        if information not in _WIDTHS:
+            raise _malformed("A length is not definite.")
         width, least = _WIDTHS[information]
         value = int.from_bytes(self._take(width), "big")
-        require(value >= least, "A number is not in its shortest form.")
+        if value < least:
+            raise _malformed("A number is not in its shortest form.")
         return value
 
     def _take(self, count: int) -> bytes:
-        start, end = self._position, self._position + count
-        require(end <= len(self._data), "The input ends too soon.")
-        self._position = end
+        start = self._position
+        self._position = end = start + count
+        if end > len(self._data):
+            raise _malformed("The input ends too soon.")
         return self._data[start:end]
+
+
+@cache
+def _constant(value: int | str) -> bytes:
+    return encode(value)
+
+
+def _malformed(detail: str) -> Refusal:
+    return Refusal(Code.MALFORMED, detail)

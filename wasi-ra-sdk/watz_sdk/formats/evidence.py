@@ -2,6 +2,7 @@
 
 from dataclasses import astuple, dataclass
 from enum import IntEnum
+from functools import cached_property
 from typing import Self
 
 from watz_sdk.formats import cbor, fields, keys
@@ -70,7 +71,7 @@ class Evidence:
             "Evidence names an app in all kinds but platform.",
         )
 
-    @property
+    @cached_property
     def device_id(self) -> str:
         return keys.device_id(self.attestation_key)
 

@@ -1,5 +1,7 @@
 """P-256 keys and signatures as they stand on the wire."""
 
+from functools import lru_cache
+
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec, utils
@@ -28,6 +30,7 @@ def point_of(key: PrivateKey | PublicKey) -> bytes:
     )
 
 
+@lru_cache(maxsize=16)  # reading a document checks its key, and then verifies with it
 def load_point(point: bytes) -> PublicKey:
     # The library also takes compressed points, which would give one key two device ids.
     if len(point) != POINT_SIZE or point[0] != 4:
