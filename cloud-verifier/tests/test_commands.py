@@ -161,13 +161,12 @@ def test_wrong_variable_is_named(watz, monkeypatch, variable, value, message):
 
 def test_commands_reach_every_route_of_the_api(fleet, watz, board, app, tmp_path, monkeypatch):
     reached, send = set(), httpx.Client.send
-    monkeypatch.setattr(
-        httpx.Client,
-        "send",
-        lambda self, r, **options: (
-            reached.add(f"{r.method} {r.url.path}") or send(self, r, **options)
-        ),
-    )
+
+    def noting(self, request, **options):
+        reached.add(f"{request.method} {request.url.path}")
+        return send(self, request, **options)
+
+    monkeypatch.setattr(httpx.Client, "send", noting)
     name, file, password = unique("name"), tmp_path / "file", "correct horse battery\n"
     file.write_bytes(module())
     release, build = watz("release", "upload", file).strip(), (name, 1, "ab" * 32, "cd" * 32)

@@ -12,6 +12,7 @@ from watz_verifier.api import ROUTES, create_router
 from .fleet import NO_RATE_LIMITS, Fleet, module
 
 CHECKS = [not_a_server_error, content_type_conformance, response_schema_conformance]
+schemathesis.serializer.alias(["application/cbor", "application/wasm"], "application/octet-stream")
 schema = schemathesis.openapi.from_dict(create_router().state.description)
 
 

@@ -55,7 +55,7 @@ def test_events_arrive_signed_and_repeats_do_not(fleet, receiver, app):
     board = fleet.board().connect()
     board.seal(fleet.client.push(module(), app, board.id))
     for _ in range(2):
-        board.report(fleet.desired(board), "failed", code=Code.TRAPPED)
+        board.report(fleet.desired(board), "failed", code=Code.TRAPPED.value)
     assert refusal_of(board.attest) == Code.SECRET_NOT_GRANTED
     assert refusal_of(fleet.stranger().enrol) == Code.DEVICE_NOT_ENDORSED
     fleet.settle(board)

@@ -1,6 +1,5 @@
 """Puts the subjects' routes together, behind the checks that every request passes."""
 
-import asyncio
 import logging
 import time
 from collections.abc import Callable, Coroutine
@@ -44,7 +43,6 @@ ROUTES = [route for subject in SUBJECTS for route in subject.routes]
 
 _log = logging.getLogger("watz_verifier.requests")
 _JSON_LIMIT = 256 * KIB
-_SILENCE_SECONDS = 30
 _HEADERS = [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff")]
 
 
@@ -113,17 +111,7 @@ class Api:
         }
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        started, status, has_body = time.monotonic(), 0, True
-
-        async def receiving() -> Message:
-            nonlocal has_body
-            try:  # after the body, this only waits for the client to hang up
-                async with asyncio.timeout(_SILENCE_SECONDS if has_body else None):
-                    message = await receive()
-            except TimeoutError:
-                raise HTTPException(408, "The request's body stopped arriving.") from None
-            has_body = message.get("more_body", False)
-            return message
+        started, status = time.monotonic(), 0
 
         async def sending(message: Message) -> None:
             nonlocal status
@@ -133,14 +121,14 @@ class Api:
             await send(message)
 
         address = (scope["client"] or ("",))[0]
-        call = scope["watz.call"] = Incoming(self._context, Request(scope, receiving), address)
+        call = scope["watz.call"] = Incoming(self._context, Request(scope, receive), address)
         direct = self._direct.get((scope["method"], scope["path"]))
         self.in_flight += 1
         try:
             if direct:
-                await (await _answer_directly(call, *direct))(scope, receiving, sending)
+                await (await _answer_directly(call, *direct))(scope, receive, sending)
             else:
-                await self._router(scope, receiving, sending)
+                await self._router(scope, receive, sending)
         finally:
             self.in_flight -= 1
             # Only the route's pattern is kept: a path or a query could hold anything.

@@ -8,6 +8,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _LARGEST = 256
+# A statement costs as much as a signature. When it is busy, a replica waits this long to fill one.
+_LINGER_SECONDS = 0.003
 
 
 class Batch(Generic[Item, Result]):
@@ -19,6 +21,7 @@ class Batch(Generic[Item, Result]):
     def __init__(self, run: Callable[[Sequence[Item]], Awaitable[Sequence[Result]]]) -> None:
         self._run = run
         self._waiting: list[tuple[Item, asyncio.Future[Result]]] = []
+        self._is_busy = False
         self._runner: asyncio.Task[None] | None = None
 
     def __call__(self, item: Item) -> asyncio.Future[Result]:
@@ -31,9 +34,13 @@ class Batch(Generic[Item, Result]):
 
     async def _drain(self) -> None:
         while self._waiting:
+            if self._is_busy and len(self._waiting) < _LARGEST:
+                await asyncio.sleep(_LINGER_SECONDS)
             taken, self._waiting = self._waiting[:_LARGEST], self._waiting[_LARGEST:]
+            self._is_busy = len(taken) > 1
             try:
                 results = await self._run([item for item, _ in taken])
+                self._is_busy |= bool(self._waiting)
                 for (_, future), result in zip(taken, results, strict=True):
                     if not future.done():
                         future.set_result(result)

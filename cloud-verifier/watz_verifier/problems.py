@@ -23,7 +23,6 @@ _CODES = {
     403: "forbidden",
     404: "not_found",
     405: "method_not_allowed",
-    408: "timeout",
     409: "conflict",
     413: "too_large",
     429: "rate_limited",

@@ -2,9 +2,11 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
 import signal
 import socket
+import time
 from collections.abc import Awaitable, Callable
 
 import uvicorn
@@ -19,6 +21,7 @@ from watz_verifier.gateway.connection import run_gateway
 from watz_verifier.gateway.inbox import Inbox
 from watz_verifier.keys import following
 from watz_verifier.keys.online import OnlineKeys
+from watz_verifier.operation.connections import PATIENCE_SECONDS, HttpConnection
 from watz_verifier.operation.rates import Rates
 from watz_verifier.settings import Address, Settings
 from watz_verifier.sweeping import sweep
@@ -48,14 +51,22 @@ class _Server(uvicorn.Server):
             ssl_context_factory=lambda *_: context.keys.https_tls,
             proxy_headers=bool(proxies),
             forwarded_allow_ips=proxies,
+            http=HttpConnection,
             lifespan="off",
             ws="none",
             log_config=None,
             access_log=False,
             server_header=False,
-            timeout_keep_alive=30,
+            timeout_keep_alive=PATIENCE_SECONDS,
         )
         super().__init__(config)
+
+    async def on_tick(self, counter: int) -> bool:
+        if counter % 50 == 0:  # of ten a second
+            for connection in list(self.server_state.connections):
+                if isinstance(connection, HttpConnection):
+                    connection.close_if_stalled(time.monotonic())
+        return await super().on_tick(counter)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         """Wait for requests under way. uvicorn would also wait for idle TLS clients to answer."""
@@ -84,9 +95,13 @@ async def serve(settings: Settings) -> None:
             # uvicorn raises the signal again as it returns, which would cut the rest short.
             for ending in (signal.SIGTERM, signal.SIGINT):
                 signal.signal(ending, lambda *_: None)
+            server = _Server(context)
+            # Collections would walk all that was loaded, hundreds of times a second under load.
+            gc.freeze()
+            gc.set_threshold(20_000)
             async with asyncio.TaskGroup() as tasks:
                 jobs = [tasks.create_task(_repeat(context, *job)) for job in _JOBS]
-                await _Server(context).serve([listener])
+                await server.serve([listener])
                 for job in jobs:
                     job.cancel()
             with contextlib.suppress(*UNAVAILABLE):

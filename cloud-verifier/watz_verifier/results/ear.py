@@ -62,7 +62,7 @@ def claims_for(
 
 def sign(online: OnlineKeys, claims: dict[str, object]) -> str:
     signed = _header(online.listed.verifier_keys[0]) + b"." + base64url_encode(to_json(claims))
-    return f"{signed.decode()}.{_text(keys.sign(online.verifier, signed))}"
+    return f"{signed.decode()}.{_text(keys.sign(online.verifier, signed, repeatable=False))}"
 
 
 def public_key(point: bytes) -> dict[str, str]:

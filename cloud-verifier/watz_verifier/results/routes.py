@@ -6,6 +6,7 @@ import time
 
 from fastapi import Response
 from pydantic import BaseModel, Field, ValidationError
+from pydantic_core import to_json
 
 from watz_sdk.codes import Code
 from watz_sdk.errors import WatzError
@@ -76,8 +77,8 @@ async def verify(call: Call) -> Response:
     code = attempt.finding.code if attempt.finding else Code.OK
     vetted = is_vetted(evidence, board, app)
     status, claims = ear.claims_for(evidence, nonce, code, vetted, int(time.time()))
-    result = Result(status=status, verdict=code.slug, token=ear.sign(call.context.keys, claims))
-    return Response(result.model_dump_json(), media_type=_JSON)
+    result = {"status": status, "verdict": code.slug, "token": ear.sign(call.context.keys, claims)}
+    return Response(to_json(result), media_type=_JSON)
 
 
 @routes.get("/.well-known/jwks.json", Role.ANYONE)

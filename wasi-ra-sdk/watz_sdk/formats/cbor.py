@@ -84,16 +84,21 @@ class Reader:
     def expect(self, value: int | str) -> "Reader":
         """Step over a constant, such as a map key."""
         wanted = _constant(value)
-        if self._take(len(wanted)) != wanted:
+        if not self._data.startswith(wanted, self._position):
             raise _malformed(f"Expected {value!r}.")
+        self._position += len(wanted)
         return self
 
     def end(self) -> None:
         require(self._position == len(self._data), "Bytes are left over.")
 
-    # These two run for every item of every message, so they spell their checks out.
+    # These run for every item of every message, so they make no calls that they can do without.
     def _head(self, major: int) -> int:
-        first = self._take(1)[0]
+        try:
+            first = self._data[self._position]
+        except IndexError:
+            raise _malformed("The input ends too soon.") from None
+        self._position += 1
         if first >> 5 != major:
             raise _malformed(f"Expected {_KINDS[major]}.")
         information = first & 31
@@ -102,7 +107,7 @@ class Reader:
         if information not in _WIDTHS:
             raise _malformed("A length is not definite.")
         width, least = _WIDTHS[information]
-        value = int.from_bytes(self._take(width), "big")
+        value = int.from_bytes(self._take(width))
         if value < least:
             raise _malformed("A number is not in its shortest form.")
         return value

@@ -2,7 +2,6 @@
 
 from dataclasses import astuple, dataclass
 from enum import IntEnum
-from functools import cached_property
 from typing import Self
 
 from watz_sdk.formats import cbor, fields, keys
@@ -71,7 +70,7 @@ class Evidence:
             "Evidence names an app in all kinds but platform.",
         )
 
-    @cached_property
+    @property
     def device_id(self) -> str:
         return keys.device_id(self.attestation_key)
 
@@ -116,7 +115,7 @@ class Evidence:
         ueid = reader.expect(_UEID).blob(17)
         secure_boot = reader.expect(_OEMBOOT).boolean()
         kind = reader.expect(_PROFILE).expect(PROFILE).expect(_KIND).uint()
-        require(kind in list(Kind), "The evidence is of no known kind.")
+        require(Kind.PLATFORM <= kind <= Kind.APP, "The evidence is of no known kind.")
         key = reader.expect(_KEY).blob(keys.POINT_SIZE)
         board = reader.expect(_BOARD).text()
         emulated = reader.expect(_EMULATED).boolean()

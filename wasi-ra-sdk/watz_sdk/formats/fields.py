@@ -38,18 +38,19 @@ def check_device_id(device_id: str) -> None:
 
 
 def check_digests(*digests: bytes) -> None:
-    require(all(len(digest) == 32 for digest in digests), "A hash is 32 bytes.")
+    for digest in digests:
+        require(len(digest) == 32, "A hash is 32 bytes.")
 
 
 def check_uints(*numbers: int) -> None:
-    require(
-        all(type(number) is int and 0 <= number < 1 << 64 for number in numbers),
-        "A number must be whole, and from 0 to 2^64 - 1.",
-    )
+    for number in numbers:
+        is_uint = type(number) is int and 0 <= number < 1 << 64
+        require(is_uint, "A number must be whole, and from 0 to 2^64 - 1.")
 
 
 def check_count(items: Sized, least: int, most: int, what: str) -> None:
-    require(least <= len(items) <= most, f"There must be {least} to {most} {what}.")
+    if not least <= len(items) <= most:
+        raise Refusal(Code.MALFORMED, f"There must be {least} to {most} {what}.")
 
 
 def check_text(text: str, least: int, most: int, what: str) -> None:

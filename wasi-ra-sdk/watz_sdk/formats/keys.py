@@ -15,6 +15,8 @@ PublicKey = ec.EllipticCurvePublicKey
 
 POINT_SIZE = 65
 SIGNATURE_SIZE = 64
+_ECDSA = ec.ECDSA(hashes.SHA256())
+_REPEATABLE = ec.ECDSA(hashes.SHA256(), deterministic_signing=True)
 
 
 def new_key() -> PrivateKey:
@@ -42,24 +44,28 @@ def load_point(point: bytes) -> PublicKey:
 
 
 def device_id(point: bytes) -> str:
-    return sha256(point)[:16].hex()
+    return _hash_of(point)[:16].hex()
 
 
 def key_id(point: bytes) -> bytes:
-    return sha256(point)[:8]
+    return _hash_of(point)[:8]
 
 
-def sign(key: PrivateKey, data: bytes) -> bytes:
-    """Sign as RFC 6979 does, so that every replica makes the same bytes of a document."""
-    algorithm = ec.ECDSA(hashes.SHA256(), deterministic_signing=True)
-    r, s = utils.decode_dss_signature(key.sign(data, algorithm))
+@lru_cache(maxsize=256)
+def _hash_of(point: bytes) -> bytes:
+    return sha256(point)
+
+
+def sign(key: PrivateKey, data: bytes, *, repeatable: bool = True) -> bytes:
+    """Repeatable (RFC 6979) costs more, but every replica makes the same bytes of a document."""
+    r, s = utils.decode_dss_signature(key.sign(data, _REPEATABLE if repeatable else _ECDSA))
     return r.to_bytes(32, "big") + s.to_bytes(32, "big")
 
 
 def is_signed_by(point: bytes, signature: bytes, data: bytes) -> bool:
     r, s = int.from_bytes(signature[:32], "big"), int.from_bytes(signature[32:], "big")
     try:
-        load_point(point).verify(utils.encode_dss_signature(r, s), data, ec.ECDSA(hashes.SHA256()))
+        load_point(point).verify(utils.encode_dss_signature(r, s), data, _ECDSA)
     except InvalidSignature:
         return False
     return True

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 from cbor2 import CBORTag
@@ -16,7 +17,7 @@ _ES256 = -7
 
 
 def sign_document(key: keys.PrivateKey, content_type: str, payload: bytes) -> bytes:
-    protected = cbor.encode({_ALGORITHM: _ES256, _CONTENT_TYPE: content_type})
+    protected = _protected(content_type)
     signature = keys.sign(key, _to_be_signed(protected, payload))
     unprotected = {_KEY_ID: keys.key_id(keys.point_of(key))}
     return cbor.encode(CBORTag(_SIGN1_TAG, [protected, unprotected, payload, signature]))
@@ -47,11 +48,8 @@ class Envelope:
         envelope = cls(protected, key_id, reader.blob(), reader.blob(keys.SIGNATURE_SIZE))
         reader.end()
 
-        header = cbor.Reader(protected)
-        header.map(2)
-        found_type = header.expect(_ALGORITHM).expect(_ES256).expect(_CONTENT_TYPE).text()
-        header.end()
-        if found_type != content_type:
+        if protected != _protected(content_type):
+            _check_form(protected)
             raise Refusal(Code.WRONG_DOCUMENT)
         return envelope
 
@@ -63,6 +61,18 @@ class Envelope:
         if not keys.is_signed_by(signer, self.signature, signed):
             raise Refusal(Code.BAD_SIGNATURE)
         return self.unverified_payload
+
+
+@cache
+def _protected(content_type: str) -> bytes:
+    return cbor.encode({_ALGORITHM: _ES256, _CONTENT_TYPE: content_type})
+
+
+def _check_form(protected: bytes) -> None:
+    header = cbor.Reader(protected)
+    header.map(2)
+    header.expect(_ALGORITHM).expect(_ES256).expect(_CONTENT_TYPE).text()
+    header.end()
 
 
 def _to_be_signed(protected: bytes, payload: bytes) -> bytes:

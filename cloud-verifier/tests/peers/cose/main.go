@@ -5,6 +5,7 @@ package main
 import (
 	"crypto/ecdsa"
 	"crypto/elliptic"
+	_ "crypto/sha256" // go-cose finds the hash by its registration
 	"encoding/hex"
 	"fmt"
 	"io"
