@@ -116,7 +116,7 @@ class Evidence:
         ueid = reader.expect(_UEID).blob(17)
         secure_boot = reader.expect(_OEMBOOT).boolean()
         kind = reader.expect(_PROFILE).expect(PROFILE).expect(_KIND).uint()
-        require(kind in list(Kind), "The evidence is of no known kind.")
+        require(Kind.PLATFORM <= kind <= Kind.APP, "The evidence is of no known kind.")
         key = reader.expect(_KEY).blob(keys.POINT_SIZE)
         board = reader.expect(_BOARD).text()
         emulated = reader.expect(_EMULATED).boolean()
