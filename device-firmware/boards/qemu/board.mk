@@ -3,7 +3,7 @@ BOARD_DIR := $(ROOT)/device-firmware/boards/qemu
 BOARD := $(BUILD)/board
 CROSS := aarch64-linux-gnu-
 LAYOUTS := small large
-include $(BOARD_DIR)/platform.mk
+include $(BOARD_DIR)/platform.mk $(BOARD_DIR)/../tfa.mk
 
 # The vendor builds are incremental; these lists only say when it is worth calling them.
 files_in = $(shell find $(addprefix $(ROOT)/,$(1)) -name tests -prune -o -type f -print)
@@ -43,12 +43,13 @@ $(BOARD)/%/optee.stamp: $(WATZ_TA) $(CORE_FILES) $(OPTEE_INPUTS) $(OPTEE_SETTING
 		$(call optee_images,$(@D)/optee) && touch $@)
 
 # TF-A does not notice changed settings, so it starts clean.
-$(BOARD)/%/tfa.stamp: $(SRC)/tfa.stamp $(SRC)/mbedtls.stamp $(BOARD_DIR)/platform.mk
+$(BOARD)/%/tfa.stamp: $(SRC)/tfa.stamp $(SRC)/mbedtls.stamp $(BOARD_DIR)/platform.mk \
+		$(BOARD_DIR)/../tfa.mk
 	+$(call logged,tfa-$*,rm -rf $(@D)/tfa && $(MAKE) -C $(SRC)/tfa BUILD_BASE=$(@D)/tfa \
 		CROSS_COMPILE=$(CROSS) PLAT=qemu QEMU_USE_GIC_DRIVER=QEMU_GICV3 SPD=opteed E=0 \
 		BL32_RAM_LOCATION=tdram TRUSTED_BOARD_BOOT=1 MBEDTLS_DIR=$(SRC)/mbedtls \
 		QEMU_ROTPK_FUSE_BASE=$(FUSES_BASE) QEMU_SEC_DRAM_BASE=$(SECURE_BASE_$*) \
-		QEMU_SEC_DRAM_SIZE=$(SECURE_SIZE_$*) bl1 bl2 bl31 && touch $@)
+		QEMU_SEC_DRAM_SIZE=$(SECURE_SIZE_$*) $(WATZ_TFA_SETTINGS) bl1 bl2 bl31 && touch $@)
 
 $(BOARD)/tools/cert_create: $(SRC)/tfa.stamp
 	+$(call logged,tfa-tools,$(MAKE) -C $(SRC)/tfa PLAT=qemu CROSS_COMPILE=$(CROSS) fiptool certtool && \
