@@ -75,14 +75,15 @@ void confine_lift_cpu_limit(int limit)
     write_all(limit, watz_text("max"));
 }
 
-bool confine_user(uid_t user)
+bool confine_user(uid_t user, gid_t other_group)
 {
     const pid_t parent = getppid();
     int on_orphaned = 0;
 
     if (prctl(PR_GET_PDEATHSIG, &on_orphaned) < 0 ||
-        prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) < 0 || setgroups(0, NULL) < 0 ||
-        setresgid(user, user, user) < 0 || setresuid(user, user, user) < 0)
+        prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) < 0 ||
+        setgroups(other_group ? 1 : 0, &other_group) < 0 || setresgid(user, user, user) < 0 ||
+        setresuid(user, user, user) < 0)
         return false;
     /* Other apps' processes have the same user. And a change of user forgets the signal. */
     if (prctl(PR_SET_DUMPABLE, 0L) < 0 || prctl(PR_SET_PDEATHSIG, (long)on_orphaned) < 0)

@@ -15,8 +15,9 @@ int confine_cpu(const char *parent, const char *app, uint32_t percent);
 /* So that an app with a small share is as quick to stop as any. */
 void confine_lift_cpu_limit(int limit);
 
-/* Becomes that user and group for good, with no other groups. Call it before starting threads. */
-bool confine_user(uid_t user);
+/* Becomes that user and group for good, with `other_group` unless 0. Call it before starting
+ * threads. */
+bool confine_user(uid_t user, gid_t other_group);
 
 /* Lets the board's own work go before this thread's. */
 void confine_priority(void);

@@ -28,7 +28,7 @@ struct app {
     char authority[SETTING_MAX];
 };
 
-static struct outcome ended(watz_code code, struct watz_bytes cause)
+struct outcome outcome_of(watz_code code, struct watz_bytes cause)
 {
     struct outcome outcome = {.code = code};
 
@@ -44,7 +44,7 @@ static struct outcome failed_to(const char *action, const char *object)
     char cause[WATZ_DETAIL_MAX + 1];
 
     snprintf(cause, sizeof(cause), "cannot %s %s: %s", action, object, strerror(errno));
-    return ended(WATZ_FAILED, watz_text(cause));
+    return outcome_of(WATZ_FAILED, watz_text(cause));
 }
 
 static struct outcome read_exit(const struct watz_door_message *message,
@@ -56,7 +56,7 @@ static struct outcome read_exit(const struct watz_door_message *message,
     if (cause.size == 0 && message->header.handle == WATZ_OK && message->header.value != 0)
         cause = watz_text(door->https.problem);
 
-    struct outcome outcome = ended((watz_code)message->header.handle, cause);
+    struct outcome outcome = outcome_of((watz_code)message->header.handle, cause);
     outcome.exit_status = message->header.value;
     return outcome;
 }
@@ -65,20 +65,27 @@ static struct outcome serve(struct app *app, struct watz_door *door, struct watz
 {
     struct watz_door_message *message = &app->tee.door->message;
 
-    while (!app->stopper.signalled) {
+    for (;;) {
         watz_output_before_run(output);
 
         const watz_code code = tee_resume(&app->tee);
         watz_output_after_run(output);
         if (code != WATZ_OK)
-            return ended(code, watz_text(tee_problem()));
+            return outcome_of(code, watz_text(tee_problem()));
         if (message->header.type == WATZ_DOOR_EXIT)
             return read_exit(message, door);
+
+        /* Once it has been told to stop, the runtime may only commit the volume. */
+        const bool is_storage = WATZ_DOOR_IS_STORAGE(message->header.type);
+        if (app->stopper.finishing && !is_storage)
+            return outcome_of(WATZ_STOPPED, watz_text(""));
         watz_door_serve(door, message);
-        if (message->header.value == WATZ_STOPPED)
-            break;
+        if (!is_storage && (app->stopper.signalled || message->header.value == WATZ_STOPPED)) {
+            app->stopper.finishing = true;
+            message->header.value = WATZ_STOPPED;
+            message->header.length = 0;
+        }
     }
-    return ended(WATZ_STOPPED, watz_text(""));
 }
 
 static const char *stream_path(const void *context, const char *name)
@@ -118,7 +125,7 @@ static struct outcome open_door_and_serve(struct app *app)
     watz_output_close(&output);
     /* The app was told that those writes had worked. */
     if (output.is_lost && outcome.code == WATZ_OK && outcome.exit_status == 0)
-        return ended(WATZ_FAILED, watz_text("some of the app's output could not be written"));
+        return outcome_of(WATZ_FAILED, watz_text("some of the app's output could not be written"));
     return outcome;
 }
 
@@ -147,7 +154,7 @@ static struct outcome confine_and_serve(struct app *app)
     memcpy(app->authority, settings->authority, sizeof(app->authority));
     if (app->changes_user) {
         copy_authority(app);
-        if (!confine_user(settings->app_user))
+        if (!confine_user(settings->app_user, settings->app_group))
             return failed_to("become", "the user that app_user names");
     }
     if (!stopper_watch(&app->stopper, &app->tee, cpu_limit))
@@ -165,7 +172,7 @@ static struct outcome supervise(struct app *app)
     const watz_code code = watz_launch_peek_app(app->run->launch, &name);
 
     if (code != WATZ_OK)
-        return ended(code, watz_text("the launch record names no app"));
+        return outcome_of(code, watz_text("the launch record names no app"));
     memcpy(app->name, name.data, name.size);
     app->changes_user = geteuid() == 0 && settings->app_user != 0;
 
@@ -185,13 +192,13 @@ static struct outcome start_and_supervise(struct app *app)
     struct app_files files = {.key_list = run->key_list, .launch = run->launch};
 
     if (!file_read(run->bundle_path, WATZ_BUNDLE_MAX, &files.bundle))
-        return errno == EFBIG ? ended(WATZ_TOO_LARGE, watz_text("a bundle is at most 256 MiB"))
+        return errno == EFBIG ? outcome_of(WATZ_TOO_LARGE, watz_text("a bundle is at most 256 MiB"))
                               : failed_to("read", run->bundle_path);
 
     watz_code code = tee_start(&app->tee, &files);
     file_free(files.bundle);
     if (code != WATZ_OK)
-        return ended(code, watz_text(tee_problem()));
+        return outcome_of(code, watz_text(tee_problem()));
 
     struct outcome outcome = supervise(app);
     tee_close(&app->tee);

@@ -22,6 +22,9 @@ struct outcome {
     char cause[WATZ_DETAIL_MAX + 1]; /* printable ASCII; may be empty */
 };
 
+/* Takes the cause up to its first NUL, and makes it printable. */
+struct outcome outcome_of(watz_code code, struct watz_bytes cause);
+
 struct outcome run_app(const struct run *run);
 
 #endif

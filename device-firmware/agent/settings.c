@@ -94,12 +94,14 @@ static const char *read_line(char *line, struct settings *settings)
         return read_path(value, settings->cgroup);
     if (strcmp(key, "app_user") == 0)
         return read_number(value, &settings->app_user);
+    if (strcmp(key, "app_group") == 0)
+        return read_number(value, &settings->app_group);
     if (strcmp(key, "log_rate") == 0)
         return read_number(value, &settings->log_rate);
     if (strncmp(key, STREAM_KEY, strlen(STREAM_KEY)) == 0)
         return read_stream(trim(key + strlen(STREAM_KEY)), value, settings);
-    return "the key is not one of verifier, authority, state, cgroup, app_user, log_rate and "
-           "stream";
+    return "the key is not one of verifier, authority, state, cgroup, app_user, app_group, "
+           "log_rate and stream";
 }
 
 static bool read_lines(const char *path, char *text, struct settings *settings)

@@ -21,8 +21,9 @@ struct settings {
     char authority[SETTING_MAX];
     char state[SETTING_MAX];
     char cgroup[SETTING_MAX];
-    uint32_t app_user; /* the number of a user, and of its group */
-    uint32_t log_rate; /* bytes a second, for each app */
+    uint32_t app_user;  /* the number of a user, and of its group */
+    uint32_t app_group; /* one more group, for the devices that streams are bound to; 0 for none */
+    uint32_t log_rate;  /* bytes a second, for each app */
     struct stream_setting streams[STREAM_SETTINGS_MAX];
     size_t stream_count;
 };

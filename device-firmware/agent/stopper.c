@@ -10,6 +10,9 @@
 #include <unistd.h>
 
 #define REPEAT_MS 100
+/* For an app to come to the door by itself, and then for it to commit its volume. */
+#define PATIENCE_MS 300
+#define FINISHING_MS 5000
 
 bool stopper_open(struct stopper *stopper)
 {
@@ -21,6 +24,7 @@ bool stopper_open(struct stopper *stopper)
     sigaddset(&signals, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     atomic_init(&stopper->signalled, false);
+    atomic_init(&stopper->finishing, false);
     if ((stopper->signal_fd = signalfd(-1, &signals, SFD_CLOEXEC)) < 0)
         return false;
     if ((stopper->done_fd = eventfd(0, EFD_CLOEXEC)) < 0)
@@ -38,9 +42,11 @@ static void *watch(void *context)
         continue;
     if (stopper->cpu_limit >= 0)
         confine_lift_cpu_limit(stopper->cpu_limit);
+    stopper->signalled = !fds[0].revents;
+    if (poll(fds, 1, PATIENCE_MS) == 0 && stopper->finishing)
+        poll(fds, 1, FINISHING_MS);
     /* A stop can miss an app that is just passing through the door, so it is repeated. */
     while (!fds[0].revents) {
-        stopper->signalled = true;
         tee_interrupt(stopper->tee);
         poll(fds, 1, REPEAT_MS);
     }

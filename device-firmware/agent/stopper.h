@@ -11,6 +11,7 @@ struct stopper {
     int signal_fd; /* readable for good once a signal has come, as nobody reads it */
     int done_fd;
     atomic_bool signalled;
+    atomic_bool finishing; /* the runtime has been told, and is committing the volume */
     struct tee *tee;
     int cpu_limit;
     pthread_t thread;

@@ -79,8 +79,7 @@ void watz_door_serve(struct watz_door *door, struct watz_door_message *message)
     const struct watz_door_header request = message->header;
     size_t reply_size = 0;
 
-    if (request.type >= WATZ_DOOR_STORAGE_FIRST && request.type <= WATZ_DOOR_STORAGE_LAST &&
-        request.length <= WATZ_DOOR_PAYLOAD_MAX) {
+    if (WATZ_DOOR_IS_STORAGE(request.type) && request.length <= WATZ_DOOR_PAYLOAD_MAX) {
         watz_storage_serve(&door->storage, message);
         return;
     }

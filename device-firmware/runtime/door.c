@@ -1,6 +1,7 @@
 #include "runtime/door.h"
 
 #include "runtime/clock.h"
+#include "runtime/engine.h"
 #include "runtime/port.h"
 
 #define CAUSE_MAX 200U
@@ -31,6 +32,9 @@ watz_code watz_door_call(struct watz_door_header request, size_t reply_max,
     watz_port_leave_app();
     watz_running_resume();
 
+    /* Outside storage requests the volume is between two operations, and so can be committed. */
+    if (message.header.value == WATZ_STOPPED && !WATZ_DOOR_IS_STORAGE(request.type))
+        watz_engine_exit(WATZ_STOPPED, 0, "");
     if (reply)
         *reply = WATZ_BYTES(message.payload, message.header.length);
     return (watz_code)message.header.value;

@@ -71,7 +71,13 @@ enum watz_door_step {
 /* In a reply's `value`: a system call failed, with an error of wire/wasi_errno.h. */
 #define WATZ_DOOR_ERRNO_BASE 0x8000U
 
-/* A reply repeats `type` and `handle`; its `value` is a watz_code or an error number. */
+#define WATZ_DOOR_IS_STORAGE(type)                                                                 \
+    ((type) >= WATZ_DOOR_STORAGE_FIRST && (type) <= WATZ_DOOR_STORAGE_LAST)
+
+/*
+ * A reply repeats `type` and `handle`; its `value` is a watz_code or an error number. WATZ_STOPPED,
+ * in reply to any but a storage request, makes the runtime commit the volume and exit.
+ */
 struct watz_door_header {
     uint32_t type;
     uint32_t handle;

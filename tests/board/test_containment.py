@@ -74,6 +74,13 @@ def test_process_that_serves_an_app_is_unprivileged(small):
         assert [line.split()[1:] for line in lines if line.startswith(key)] == [value] * 3
 
 
+def test_that_process_can_be_given_one_more_group_for_its_devices(small):
+    small.board.put("/tmp/group.conf", b"app_group = 20\n")
+    script = start(small, "sleep_long").replace("watzctl", "watzctl --config /tmp/group.conf")
+    lines = small.shell(f"{FUNCTIONS}{script}grep Groups /proc/$pid/status; stop")
+    assert lines.split() == ["Groups:", "20", str(STOPPED)]
+
+
 def test_sixteen_apps_spin_at_once_and_all_can_be_stopped(large):
     script = "".join(start(large, "spin") for _ in range(16))
     assert numbers(large, script + "stop") == [STOPPED] * 16

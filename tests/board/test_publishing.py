@@ -97,6 +97,10 @@ def waiting(bench, app, number):
     return bench.board.run("cat", path).stdout
 
 
+def phase_of(client, bench, app):
+    return client.device(bench.id)["apps"].get(app, {}).get("phase")
+
+
 def smuggle(bench, app, publications):
     """As root can: put files in the app's outbox, and wait until the agent has sent them."""
     folder = f"/data/watz/volumes/{app}"
@@ -142,8 +146,10 @@ def test_results_wait_unreadable_on_disk_through_a_reboot_and_the_queue_is_bound
     client.endorse(bench.public_key)
     assert publish(bench, approved, 1, 16385) == "too_large 0\n"
     assert publish(bench, approved, 2000) == "queue_full 1024\n"
-    assert bench.shell(f"grep -rl {approved} /data | wc -l") == "1024\n"  # in its evidence
-    assert bench.shell("grep -rl 'private reading' /data | wc -l") == "0\n"
+    assert (
+        bench.shell(f"cat /data/watz/volumes/*/* | strings | grep -c {approved}") == "1024\n"
+    )  # in its evidence
+    assert bench.shell("cat /data/watz/volumes/*/* | strings | grep reading | wc -l") == "0\n"
     board.power_off()
 
     board.power_on(small_firmware.chain, fleet.site())
@@ -200,6 +206,22 @@ def test_a_release_that_is_not_approved_publishes_nothing(online, new_reader, ap
     assert publish(online, approved, 3, wasm=c_app("publisher", flags=("-O1",))) == "ok 3\n"
     publish(online, approved, 1)
     assert reader.take(1)[0]["wasm_hash"] == hashlib.sha256(c_app("publisher")).hexdigest()
+
+
+def test_an_apps_process_holds_nothing_of_the_agents_memory(client, online, app):
+    marker = "a word for another app"
+    other = unique("other")
+    client.push(c_app("hello"), other, online.id, [marker])
+    wait_for("it to end", lambda: phase_of(client, online, other) == "exited")
+    client.push(c_app("unsynced"), app, online.id, ["sleep"])
+    wait_for("the app to start", lambda: client.logs(app))
+    found = online.shell(f"""for pid in $(pidof watzd); do
+            range=$(sed -n 's/ .*\\[heap\\]//p' /proc/$pid/maps)
+            from=$((0x${{range%-*}} / 4096)) to=$((0x${{range#*-}} / 4096))
+            echo $(stat -c %u /proc/$pid/cwd/) $(dd if=/proc/$pid/mem bs=4096 skip=$from \
+                count=$((to - from)) 2>/dev/null | strings | grep -qF '{marker}' && echo holds)
+        done""")
+    assert set(found.splitlines()) == {"0 holds", "65534"}
 
 
 def test_an_operator_resets_one_boards_volume(client, online, operator, app):

@@ -1,5 +1,6 @@
 """The agent's real programs on the host: under qemu-aarch64, with mock_tee.c as their TEE."""
 
+import shlex
 import shutil
 import subprocess
 import time
@@ -31,7 +32,13 @@ class MockBoard:
         libraries = f"{built('mock-tee')}:{built('sysroot/usr/lib/aarch64-linux-gnu')}"
         emulator = [shutil.which("qemu-aarch64") or "qemu-aarch64", "-cpu", "cortex-a53"]
         emulator += ["-L", built("sysroot"), "-E", f"LD_LIBRARY_PATH={libraries}"]
-        argv = [*emulator, built(f"linux/bin/{program}"), "--config", self.settings, *arguments]
+        # watzd starts itself again by its own name, which must therefore lead through QEMU too.
+        script = self.settings.with_name(f"start-{len(self.processes)}") / program
+        script.parent.mkdir(exist_ok=True)
+        command = shlex.join(map(str, [*emulator, "-0", script, built(f"linux/bin/{program}")]))
+        script.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
+        script.chmod(0o755)
+        argv = [script, "--config", self.settings, *arguments]
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         self.processes.append(subprocess.Popen(argv, env={"MOCK_TEE": self.tee}, **pipes | options))
         return self.processes[-1]

@@ -1,4 +1,4 @@
-/* Child processes. watzd has one thread, so a child can go on with its code and needs no exec. */
+/* Child processes. watzd has one thread, so a child can go on with its code. */
 #ifndef WATZD_CHILD_H
 #define WATZD_CHILD_H
 

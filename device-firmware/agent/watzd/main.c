@@ -1,4 +1,5 @@
 /* watzd: keeps the board's apps as the verifier wants them. docs/agent.md describes it. */
+#include "agent/watzd/app_child.h"
 #include "agent/watzd/apps.h"
 #include "agent/watzd/publications.h"
 #include "agent/watzd/store.h"
@@ -19,7 +20,7 @@
 #define REPORT_PERIOD_MS MINUTE_MS
 /* After a broker's restart, a board may well be back before the verifier is. */
 #define SECOND_REPORT_MS (3 * SECOND_MS)
-#define SHUTDOWN_TIMEOUT_MS (5 * SECOND_MS)
+#define SHUTDOWN_TIMEOUT_MS (8 * SECOND_MS)
 
 enum {
     SIGNALS,
@@ -201,6 +202,7 @@ int main(int argc, char **argv)
 
     /* A line at a time, so that the children's lines do not mix with ours. */
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+    app_child_take_over(argc, argv);
     if (argc != 1 && (argc != 3 || strcmp(argv[1], "--config") != 0))
         errx(EXIT_USAGE, "usage: watzd [--config FILE]");
     if (!settings_read(argc == 3 ? argv[2] : NULL, &agent.settings))

@@ -1,8 +1,7 @@
 #include "agent/watzd/process.h"
 
-#include "agent/files.h"
+#include "agent/watzd/app_child.h"
 #include "agent/watzd/child.h"
-#include "agent/watzd/store.h"
 #include "agent/watzd/timing.h"
 #include "door/clock.h"
 
@@ -15,59 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define NEWS 0
-#define STOP_GRACE_MS (2 * SECOND_MS)
-
-/* Smaller than PIPE_BUF, so it arrives whole. */
-struct news {
-    bool ended; /* otherwise, the TA accepted the app */
-    struct outcome outcome;
-};
-
-static void tell(struct news news)
-{
-    write_all(CHILD_FIRST_FD + NEWS, WATZ_BYTES(&news, sizeof(news)));
-}
-
-static void tell_accepted(void)
-{
-    tell((struct news){.ended = false});
-}
-
-static _Noreturn void be_child(const struct settings *settings, const struct plan *plan,
-                               const struct watz_desired_app *app)
-{
-    const struct path bundle = store_bundle_path(app->bundle_hash);
-    const struct run run = {
-        .settings = settings,
-        .key_list = plan->key_list,
-        .launch = app->launch,
-        .bundle_path = bundle.text,
-        .streams = {open("/dev/null", O_RDONLY), CHILD_FIRST_FD + 1, CHILD_FIRST_FD + 2},
-        .output_is_live = true,
-        .on_started = tell_accepted,
-    };
-    struct outcome outcome = run_app(&run);
-    bool found;
-
-    switch (outcome.code) {
-    case WATZ_OK:
-    case WATZ_TRAPPED:
-    case WATZ_STOPPED:
-    case WATZ_OUT_OF_MEMORY:
-        break;
-    case WATZ_ALREADY_RUNNING:
-        /* An earlier watzd's child was killed while its app computed. The next start will work. */
-        tee_stop_app(app->name, &found);
-        break;
-    default:
-        /* The disk may have damaged the bundle; once it is gone, it is fetched again. */
-        if (!store_file_matches(bundle.text, app->bundle_hash))
-            unlink(bundle.text);
-    }
-    tell((struct news){.ended = true, .outcome = outcome});
-    _exit(EXIT_SUCCESS);
-}
+#define STOP_GRACE_MS (6 * SECOND_MS)
 
 static void close_pipe(int *fd)
 {
@@ -109,7 +56,7 @@ bool process_start(struct process *process, const struct settings *settings,
         open_pipes(process->pipes, theirs))
         pid = child_fork(theirs, PROCESS_PIPES);
     if (pid == 0)
-        be_child(settings, plan, &app->desired);
+        app_child_become(settings, plan->key_list, &app->desired);
     if (pid > 0)
         process->pid = pid;
     else
@@ -130,13 +77,16 @@ void process_watch(const struct process *process, struct pollfd fds[PROCESS_PIPE
 
 static ssize_t read_news(struct process *process)
 {
-    struct news news;
-    ssize_t got = read(process->pipes[NEWS], &news, sizeof(news));
+    struct app_child_news news;
+    ssize_t got = read(process->pipes[APP_CHILD_NEWS], &news, sizeof(news));
 
     if (got == sizeof(news)) {
         process->accepted |= !news.ended;
-        process->has_outcome = news.ended;
-        process->outcome = news.outcome;
+        process->has_outcome = news.ended != 0;
+        /* The child is unprivileged and faces the network, so its text is not taken as it is. */
+        process->outcome = outcome_of(news.outcome.code,
+                                      WATZ_BYTES(news.outcome.cause, sizeof(news.outcome.cause)));
+        process->outcome.exit_status = news.outcome.exit_status;
     }
     return got;
 }
@@ -170,7 +120,7 @@ static bool read_pipe(struct process *process, int index, struct logs *logs)
     if (process->pipes[index] < 0)
         return false;
 
-    ssize_t got = index == NEWS ? read_news(process) : read_output(process, index, logs);
+    ssize_t got = index == APP_CHILD_NEWS ? read_news(process) : read_output(process, index, logs);
     if (got == 0)
         close_pipe(&process->pipes[index]);
     return got > 0;

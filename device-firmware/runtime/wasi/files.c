@@ -57,14 +57,14 @@ wasi_errno watz_inode_set_times(uint32_t inode, const struct watz_times *times)
     const volume_error error =
         volume_set_times(inode, times->set_accessed ? &times->accessed : NULL,
                          times->set_modified ? &times->modified : NULL);
-    watz_files_changed();
+    watz_files_commit_if_due();
     return (wasi_errno)error;
 }
 
 static wasi_errno changed(struct watz_descriptor *self, volume_error error)
 {
     self->handle |= WATZ_FILE_UNSYNCED;
-    watz_files_changed();
+    watz_files_commit_if_due();
     return (wasi_errno)error;
 }
 

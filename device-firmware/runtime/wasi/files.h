@@ -25,8 +25,8 @@
 /* Comes before any use of the volume: an app that uses no file never pays for one. */
 wasi_errno watz_files_mount(void);
 
-/* Syncs if a change has waited for long. Comes after each call that changes the volume. */
-void watz_files_changed(void);
+/* Commits changes that have waited 30 s. Returns the nanoseconds until that is next due. */
+uint64_t watz_files_commit_if_due(void);
 
 /* files.c. A descriptor's handle is its inode, with these flags. */
 

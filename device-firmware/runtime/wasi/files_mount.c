@@ -94,13 +94,17 @@ wasi_errno watz_files_mount(void)
     return (wasi_errno)error;
 }
 
-void watz_files_changed(void)
+uint64_t watz_files_commit_if_due(void)
 {
-    const uint64_t since = volume_unsynced_since();
+    const uint64_t since = mounted ? volume_unsynced_since() : 0;
+    const uint64_t waited = since ? watz_wall_clock_ns() - since : 0;
 
+    if (since && waited < UNSYNCED_NS_MAX)
+        return UNSYNCED_NS_MAX - waited;
     /* A failure is not lost: the next sync meets it too. */
-    if (since && watz_wall_clock_ns() > since + UNSYNCED_NS_MAX)
+    if (since)
         volume_sync();
+    return WATZ_DOOR_FOR_EVER;
 }
 
 void watz_files_start(void)

@@ -1,6 +1,7 @@
 #include "runtime/wasi/handles.h"
 
 #include "runtime/linear_memory.h"
+#include "runtime/wasi/files.h"
 
 static bool is_held[WATZ_DOOR_HANDLES];
 
@@ -22,9 +23,29 @@ static bool is_for_linux_to_say(uint32_t error)
     return false;
 }
 
+/* Input may take for ever to come, and the volume's changes must not wait for it. */
+static void commit_if_input_is_late(uint32_t handle)
+{
+    struct watz_door_poll poll = {.timeout_ns = watz_files_commit_if_due()};
+    const struct watz_door_header request = {WATZ_DOOR_POLL, 0, 0, sizeof(poll)};
+
+    if (poll.timeout_ns == WATZ_DOOR_FOR_EVER)
+        return;
+    /* A little longer, as Linux and the secure world count time apart. */
+    poll.timeout_ns += poll.timeout_ns / 16 + 1000000;
+    poll.events[handle] = WATZ_DOOR_READABLE;
+    memcpy(watz_door_payload(), &poll, sizeof(poll));
+    watz_door_call(request, sizeof(poll), NULL);
+    watz_files_commit_if_due();
+}
+
 wasi_errno watz_handle_call(struct watz_door_header request, size_t reply_max,
                             struct watz_bytes *reply)
 {
+    if ((request.type == WATZ_DOOR_READ || request.type == WATZ_DOOR_ACCEPT) &&
+        !(request.value & WATZ_DOOR_NO_WAIT))
+        commit_if_input_is_late(request.handle);
+
     const watz_code code = watz_door_call(request, reply_max, reply);
     const uint32_t error = (uint32_t)code - WATZ_DOOR_ERRNO_BASE;
 

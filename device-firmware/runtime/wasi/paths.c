@@ -52,7 +52,7 @@ static wasi_errno resolve_existing(struct path path, wasi_rights rights, enum vo
 
 static wasi_errno changed(volume_error error)
 {
-    watz_files_changed();
+    watz_files_commit_if_due();
     return (wasi_errno)error;
 }
 

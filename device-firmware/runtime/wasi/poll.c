@@ -1,5 +1,6 @@
 /* poll_oneoff. Linux does the waiting, but only our own clock says that a time has come. */
 #include "runtime/linear_memory.h"
+#include "runtime/wasi/files.h"
 #include "runtime/wasi/handles.h"
 #include "runtime/wasi/wasi.h"
 
@@ -125,8 +126,11 @@ static void read_clocks(struct round *round)
 static wasi_errno ask_linux(struct round *round)
 {
     const struct watz_door_header request = {WATZ_DOOR_POLL, 0, 0, sizeof(round->wanted)};
+    const uint64_t until_commit = watz_files_commit_if_due();
     struct watz_bytes reply;
 
+    if (round->wanted.timeout_ns > until_commit)
+        round->wanted.timeout_ns = until_commit;
     memcpy(watz_door_payload(), &round->wanted, sizeof(round->wanted));
     if (watz_door_call(request, sizeof(round->found), &reply) != WATZ_OK ||
         reply.size != sizeof(round->found))
