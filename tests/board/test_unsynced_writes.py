@@ -25,6 +25,7 @@ def test_a_stop_commits_the_volume_of_a_waiting_app(small):
 def test_a_long_wait_commits_it_too(small):
     # The volume's file has content only once it is written to, and the app then waits again.
     ending = """sleep 30
-        for folder in $folders; do until [ "$(cat $folder/* | wc -c)" -gt 0 ]; do sleep 1; done; done
+        for folder in $folders; do
+            until [ "$(cat $folder/* | wc -c)" -gt 0 ]; do sleep 1; done; done
         sleep 10; kill -KILL $pids"""
     assert wait_then(small, ending) == (["137"] * 2, [b"kept\n"] * 2)
