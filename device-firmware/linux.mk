@@ -27,7 +27,7 @@ HOST_CMAKE := $(LINUX_CMAKE) -DWATZ_HOST=ON -DMBEDTLS_DIR=$(SRC)/mbedtls -DWAMR_
 
 PRODUCTS += $(AGENT_PROGRAMS) $(HOST_PORT)
 TEST_PRODUCTS += $(LINUX_TEST_PROGRAMS) $(MOCK_TEE) $(HOSTILE_AGENT)
-TIDY_TARGETS += tidy-linux tidy-host
+TIDY_TARGETS += tidy-linux tidy-host tidy-test-apps
 
 # libc's linker scripts name /lib, which no package provides.
 $(BUILD)/sysroot.stamp: | $(BUILD)/apt/updated
@@ -67,7 +67,12 @@ $(MOCK_TEE): device-firmware/agent/tests/mock_tee.c $(wildcard device-firmware/w
 		$(BUILD)/sysroot.stamp
 	$(call logged,mock-tee,mkdir -p $(@D) && $(GUEST_CC) $(MOCK_TEE_FLAGS) -shared -fPIC -o $@ $<)
 
-.PHONY: tidy-linux tidy-host
+.PHONY: tidy-linux tidy-host tidy-test-apps
+tidy-test-apps: $(WASI_SYSROOT)
+	@clang-tidy-19 --quiet $(wildcard device-firmware/runtime/tests/programs/*.c) \
+		bench/host-call/main.c -- --target=wasm32-wasi --sysroot=$(BUILD)/wasi-sysroot/usr \
+		-Iwasi-ra-sdk/include
+
 tidy-host: $(HOST_PORT)
 	@printf '%s\n' $(filter %.c,$(HOST_PORT_FILES)) | \
 		xargs -n 4 -P $$(nproc) clang-tidy-19 --quiet -p $(BUILD)/host

@@ -109,6 +109,12 @@ def test_unknown_and_mistyped_imports_are_named():
         compile_module(wasm)
 
 
+def test_module_that_needs_threads_is_told_so():
+    imports = '(import "env" "memory" (memory 1 1 shared)) (import "wasi" "thread-spawn" (func))'
+    with pytest.raises(WatzError, match="needs threads"):
+        compile_module(module(imports))
+
+
 def test_stack_check_too_big_for_the_reserve_is_refused():
     gets = " ".join(f"(v128.store (i32.const {16 * i}) (local.get {i}))" for i in range(200))
     with pytest.raises(WatzError, match="too many parameters"):

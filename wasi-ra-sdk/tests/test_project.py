@@ -22,6 +22,11 @@ FULL = (
     + """memory = "2MiB"
 secrets = ["default", "key"]
 verifiers = ["example.com:8443"]
+storage = "1GiB"
+cpu = 25
+connect = ["tcp://example.com:443", "udp://[::1]:53"]
+listen = ["tcp://0.0.0.0:8443"]
+streams = ["sensor"]
 arguments = ["é", ""]
 
 [environment]
@@ -29,7 +34,18 @@ MODE = "a=b"
 """
 )
 SETTINGS = AppSettings(
-    Manifest(2 << 20, ("default", "key"), ("example.com:8443",)), ("é", ""), ("MODE=a=b",)
+    Manifest(
+        2 << 20,
+        ("default", "key"),
+        ("example.com:8443",),
+        1 << 30,
+        25,
+        ("tcp://example.com:443", "udp://[::1]:53"),
+        ("tcp://0.0.0.0:8443",),
+        ("sensor",),
+    ),
+    ("é", ""),
+    ("MODE=a=b",),
 )
 
 
@@ -85,6 +101,15 @@ def test_patterns_give_sorted_sources_once_each(load, tmp_path):
         (LEAST + 'stack = "16MiB"', "`stack` must be .* below `memory`"),
         (LEAST + 'secrets = ["A"]', "`secrets`: 'A' is not a valid secret name"),
         (LEAST + 'verifiers = [""]', "`verifiers`: "),
+        (LEAST + 'storage = "5GiB"', "`storage`: .* limited to 4 GiB"),
+        (LEAST + "cpu = 0.5", "`cpu` must be a whole number"),
+        (LEAST + "cpu = 0", "`cpu`: .* from 1 to 100"),
+        (LEAST + 'connect = ["example.com:443"]', "`connect`: An address is tcp://HOST:PORT"),
+        (LEAST + 'connect = ["tcp://example.com"]', "`connect`: .* is not an address"),
+        (LEAST + 'connect = ["tcp://example.com:65536"]', "`connect`: .* from 1 to 65535"),
+        (LEAST + 'connect = ["tcp://[:::]:1"]', "`connect`: .* is not an address"),
+        (LEAST + 'listen = ["tcp://localhost:8443"]', "`listen`: .* Listen on an IP address"),
+        (LEAST + 'streams = ["/dev/null"]', "`streams`: .* not a valid stream name"),
         (LEAST + 'environment = ["A=b"]', "`environment` must be a table"),
         (LEAST + "environment = {A = 1}", "`environment` must be a table of strings"),
         (LEAST + 'environment = {"A=" = ""}', "`environment` must be .* no '='"),

@@ -86,6 +86,7 @@ void __wrap_watz_door_serve(struct watz_door *door, struct watz_door_message *me
 {
     static struct watz_door_message previous;
     const uint32_t type = message->header.type;
+    const bool is_verdict = type == WATZ_DOOR_WRITE && message->header.handle == 1;
 
     /* Says at once that a wait is over. */
     if (type == WATZ_DOOR_POLL && below(2))
@@ -93,7 +94,7 @@ void __wrap_watz_door_serve(struct watz_door *door, struct watz_door_message *me
     __real_watz_door_serve(door, message);
 
     /* The app must start, and its verdict must get out. */
-    if (type == WATZ_DOOR_LISTEN || type == WATZ_DOOR_WRITE || below(5))
+    if (type == WATZ_DOOR_LISTEN || is_verdict || below(5))
         previous = *message;
     else
         lie((struct watz_door_shared *)message, &previous);

@@ -96,9 +96,12 @@ def _run_on_host(app: _App, settings: dict[str, Path]) -> int:
     with temporary_device() as device:
         release = device.release(app.wasm, app.manifest)
         documents = device.documents(release, app.arguments, app.environment)
+        # Held back until they can be passed on. The child reads them while they are blocked.
+        signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
         with subprocess.Popen(device.hand_over(documents, settings)) as process:
             for number in _STOP_SIGNALS:
                 signal.signal(number, lambda *_: process.terminate())
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
             status = process.wait()
     return status if status >= 0 else 128 - status
 
