@@ -38,15 +38,16 @@ enum watz_pta_command {
      * [1] in memory: the anchor. [2] out memory: the evidence.
      */
     WATZ_PTA_EVIDENCE = 6,
-    /* [0] out value: nanoseconds since the board started. */
-    WATZ_PTA_CLOCK = 7,
     /* The next three need the seal, and refuse the apps of `watz run`. [0] out memory: the key. */
-    WATZ_PTA_VOLUME_KEY = 8,
+    WATZ_PTA_VOLUME_KEY = 7,
     /* [0] out memory: struct watz_pta_volume, which is all zeros until it is first written. */
-    WATZ_PTA_READ_VOLUME = 9,
+    WATZ_PTA_READ_VOLUME = 8,
     /* [0] in memory: struct watz_pta_volume. TEE_ERROR_SECURITY for a lower generation. */
-    WATZ_PTA_WRITE_VOLUME = 10,
+    WATZ_PTA_WRITE_VOLUME = 9,
 };
+
+/* Gives the nanoseconds since the board started. A system call, as a command costs far more. */
+#define WATZ_PTA_CLOCK_CALL 0x1000
 
 struct watz_pta_volume {
     uint64_t generation;

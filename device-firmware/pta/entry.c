@@ -1,5 +1,4 @@
 /* The PTA's boundary: checks the caller and the parameters, copies them once, and acts. */
-#include <arm.h>
 #include <kernel/pseudo_ta.h>
 #include <kernel/user_access.h>
 #include <kernel/user_ta.h>
@@ -10,8 +9,6 @@
 #include "pta/platform.h"
 #include "pta/volume.h"
 #include "wire/ta_commands.h"
-
-#define NANOSECONDS 1000000000ULL
 
 static uint64_t get_number(const TEE_Param *param)
 {
@@ -110,15 +107,6 @@ static TEE_Result get_evidence(struct watz_instance *instance, TEE_Param *params
     return set_memory(&params[2], out, size);
 }
 
-static TEE_Result read_clock(struct watz_instance *instance __unused, TEE_Param *params)
-{
-    const uint64_t ticks = barrier_read_counter_timer();
-    const uint64_t hertz = read_cntfrq();
-
-    set_number(&params[0], ticks / hertz * NANOSECONDS + ticks % hertz * NANOSECONDS / hertz);
-    return TEE_SUCCESS;
-}
-
 static TEE_Result get_volume_key(struct watz_instance *instance, TEE_Param *params)
 {
     uint8_t key[WATZ_GCM_KEY_SIZE];
@@ -164,7 +152,6 @@ static const struct {
     [WATZ_PTA_GROW_MEMORY] = {grow_memory, TYPES(VALUE_INPUT, NONE, NONE)},
     [WATZ_PTA_SEAL] = {seal, TYPES(MEMREF_INPUT, NONE, NONE)},
     [WATZ_PTA_EVIDENCE] = {get_evidence, TYPES(VALUE_INPUT, MEMREF_INPUT, MEMREF_OUTPUT)},
-    [WATZ_PTA_CLOCK] = {read_clock, TYPES(VALUE_OUTPUT, NONE, NONE)},
     [WATZ_PTA_VOLUME_KEY] = {get_volume_key, TYPES(MEMREF_OUTPUT, NONE, NONE)},
     [WATZ_PTA_READ_VOLUME] = {read_volume, TYPES(MEMREF_OUTPUT, NONE, NONE)},
     [WATZ_PTA_WRITE_VOLUME] = {write_volume, TYPES(MEMREF_INPUT, NONE, NONE)},

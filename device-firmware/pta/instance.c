@@ -1,5 +1,6 @@
 #include "pta/instance.h"
 
+#include <arm.h>
 #include <atomic.h>
 #include <kernel/spinlock.h>
 #include <kernel/user_ta.h>
@@ -9,6 +10,8 @@
 #include <tee_syscall_numbers.h>
 
 #include "pta/address_space.h"
+
+#define NANOSECONDS 1000000000ULL
 
 static LIST_HEAD(, watz_instance) sealed_instances = LIST_HEAD_INITIALIZER(sealed_instances);
 static unsigned int sealed_instances_lock = SPINLOCK_UNLOCK;
@@ -68,6 +71,16 @@ static void release(struct user_mode_supervisor *supervisor)
     free(instance);
 }
 
+static uint64_t read_clock(void)
+{
+    const uint64_t ticks = barrier_read_counter_timer();
+    const uint64_t hertz = read_cntfrq();
+
+    static_assert(USER_MODE_SCN_CLOCK == WATZ_PTA_CLOCK_CALL);
+
+    return ticks / hertz * NANOSECONDS + ticks % hertz * NANOSECONDS / hertz;
+}
+
 struct watz_instance *watz_instance_of(struct user_mode_ctx *context)
 {
     if (!context->supervisor) {
@@ -75,7 +88,8 @@ struct watz_instance *watz_instance_of(struct user_mode_ctx *context)
 
         if (!instance)
             return NULL;
-        instance->supervisor = (struct user_mode_supervisor){allows_scall, divert, release};
+        instance->supervisor =
+            (struct user_mode_supervisor){allows_scall, divert, release, read_clock};
         instance->context = context;
         context->supervisor = &instance->supervisor;
     }

@@ -75,12 +75,7 @@ watz_code watz_port_keys(uint8_t attestation[WATZ_POINT_SIZE], uint8_t fleet_roo
 
 uint64_t watz_port_monotonic_ns(void)
 {
-    uint64_t now = 0;
-    const TEE_Result result = call_with_number(WATZ_PTA_CLOCK, TEE_PARAM_TYPE_VALUE_OUTPUT, &now);
-
-    if (result != TEE_SUCCESS)
-        TEE_Panic(result);
-    return now;
+    return watz_system_call(WATZ_PTA_CLOCK_CALL);
 }
 
 void *watz_port_map(size_t size)

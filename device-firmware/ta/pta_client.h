@@ -6,6 +6,8 @@
 
 #include "pta/commands.h"
 
+uint64_t watz_system_call(uint64_t number);
+
 TEE_Result watz_pta_open(void);
 TEE_Result watz_pta_call_with_memory(enum watz_pta_command command, uint32_t type, void *data,
                                      size_t size);

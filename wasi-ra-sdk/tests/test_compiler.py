@@ -109,10 +109,12 @@ def test_unknown_and_mistyped_imports_are_named():
         compile_module(wasm)
 
 
-def test_module_that_needs_threads_is_told_so():
-    imports = '(import "env" "memory" (memory 1 1 shared)) (import "wasi" "thread-spawn" (func))'
-    with pytest.raises(WatzError, match="needs threads"):
-        compile_module(module(imports))
+@pytest.mark.parametrize(
+    "wanted", ['"env" "memory" (memory 1 1 shared)', '"wasi" "thread-spawn" (func)']
+)
+def test_module_that_needs_threads_is_told_so(wanted):
+    with pytest.raises(WatzError, match="threads"):
+        compile_module(module(f"(import {wanted})"))
 
 
 def test_stack_check_too_big_for_the_reserve_is_refused():

@@ -24,6 +24,7 @@ _VALUE_TYPES = {
     0x6F: "externref",
 }
 _OTHER_IMPORTS = {1: "an imported table", 2: "an imported memory", 3: "an imported global"}
+_MEMORY_IMPORT, _IS_SHARED = 2, 2
 _GC = "garbage collection (GC) or typed function references"
 
 
@@ -157,6 +158,8 @@ def _read_value_types(reader: _Reader) -> tuple[str, ...]:
 
 def _read_import(reader: _Reader, signatures: list[Signature]) -> Import:
     module, name, kind = reader.name(), reader.name(), reader.byte()
+    if kind == _MEMORY_IMPORT and reader.byte() & _IS_SHARED:
+        raise _unsupported("threads (it imports a shared memory)")
     if kind in _OTHER_IMPORTS:
         raise _unsupported(f"{_OTHER_IMPORTS[kind]}, {quoted_name(module, name)}")
     if kind == 4:

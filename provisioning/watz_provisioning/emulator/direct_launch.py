@@ -59,7 +59,13 @@ def sign_launch(
     """Without `app`, the name is a reserved one, to which no secret can be granted."""
     name = app or f"_run-{secrets.token_hex(8)}"
     record = LaunchRecord(
-        device_id, name, 1, [release.id], arguments, environment, volume_generation
+        device_id,
+        name,
+        1,
+        [release.id],
+        arguments,
+        environment,
+        volume_generation=volume_generation,
     )
     return Documents(keys.key_list, record.sign(keys.release_key), release.bundle)
 

@@ -1,7 +1,7 @@
 """The signed record without which the TA starts no app."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 from watz_sdk.formats import cbor, fields
@@ -23,7 +23,8 @@ class LaunchRecord:
     releases: Sequence[bytes]
     arguments: Sequence[bytes] = ()
     environment: Sequence[bytes] = ()  # each b"NAME=value"
-    volume_generation: int = 0  # a higher one than the volume's own empties the volume
+    # A higher one than the volume's own empties the volume.
+    volume_generation: int = field(default=0, kw_only=True)
 
     def __post_init__(self) -> None:
         fields.check_device_id(self.device_id)
@@ -60,7 +61,7 @@ class LaunchRecord:
             reader.items(reader.blob, _MOST_RELEASES),
             reader.items(reader.blob, _MOST_STRINGS),
             reader.items(reader.blob, _MOST_STRINGS),
-            reader.uint(),
+            volume_generation=reader.uint(),
         )
         reader.end()
         return record
