@@ -110,6 +110,14 @@ def test_unknown_and_mistyped_imports_are_named():
         compile_module(wasm)
 
 
+@pytest.mark.parametrize(
+    "wanted", ['"env" "memory" (memory 1 1 shared)', '"wasi" "thread-spawn" (func)']
+)
+def test_module_that_needs_threads_is_told_so(wanted):
+    with pytest.raises(WatzError, match="threads"):
+        compile_module(module(f"(import {wanted})"))
+
+
 def test_stack_check_too_big_for_the_reserve_is_refused():
     gets = " ".join(f"(v128.store (i32.const {16 * i}) (local.get {i}))" for i in range(200))
     with pytest.raises(WatzError, match="too many parameters"):
