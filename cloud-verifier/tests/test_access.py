@@ -49,6 +49,17 @@ def test_token_ends_when_it_expires_or_is_revoked(fleet):
     assert [status_with(fleet, made["token"]) for made in (aged, revoked)] == [401, 401]
 
 
+def test_first_token_expires_in_production_and_a_new_one_replaces_it(private_fleet, tmp_path):
+    fleet, new = private_fleet, os.urandom(32).hex()
+    (tmp_path / "token").write_text(new)
+    production = {"WATZ_TOKEN_FILE": str(tmp_path / "token"), "WATZ_DEVELOPMENT": "0"}
+    fleet.replica(**production)
+    assert (status_with(fleet, fleet.services.token), status_with(fleet, new)) == (401, 200)
+    fleet.sql("UPDATE tokens SET expires_at = expires_at - interval '30 days'")
+    fleet.replica(**production)
+    assert status_with(fleet, new) == 401
+
+
 def test_passwords_and_tokens_are_in_no_table_and_no_log(fleet):
     name = account(fleet, password=PASSWORD)
     secrets = [PASSWORD, sign_in(fleet, name).json()["token"], fleet.token("viewer")]

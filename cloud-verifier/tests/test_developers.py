@@ -7,7 +7,7 @@ import pytest
 from watz_sdk.codes import Code
 from watz_sdk.errors import WatzError
 
-from .fleet import module, refusal_of, unique
+from .fleet import eventually, module, refusal_of, unique
 
 
 @pytest.fixture
@@ -88,9 +88,13 @@ def test_developer_neither_retires_nor_revives_an_operators_release(fleet, devel
         developer.push(module(), app, board.id)
 
 
-def test_developer_sees_only_its_own_apps_attestations(fleet, developer, board, app):
+def test_developer_sees_only_its_own_apps_attestations_and_reports(fleet, developer, board, app):
     board.attest()
     board.seal(fleet.client.push(module(), other := unique("other"), board.id))
     fleet.client.set_secret(other, "default", io.BytesIO(b"theirs"))
     board.attest()
     assert [entry["app"] for entry in developer.attestations()] == [app]
+    board.report(fleet.desired(board.connect()), "running")
+    eventually(lambda: len(fleet.client.device(board.id)["apps"]) == 2)
+    for seen in (developer.device(board.id), *developer.devices(search=board.id)):
+        assert list(seen["apps"]) == [app]

@@ -47,6 +47,11 @@ def test_file_is_read_as_spreadsheets_save_it(text):
     assert found == [(None, rf"\x{A}", "Tür 1", "west"), (None, rf"\x{B}", None, None)]
 
 
+def test_name_may_hold_a_joiner_but_no_control_character():
+    joined, reversing = read(f"public_key,name\n{A},a\u200cb\n{B},a\u202eb\n")
+    assert joined.name == "a\u200cb" and "control character" in reversing.problem
+
+
 def test_unclosed_quote_does_not_swallow_rows():
     (row,) = read(f'public_key,note\n{A},"open\n{B},fine\n')
     assert row.line == 2 and "not closed" in row.problem

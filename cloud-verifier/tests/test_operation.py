@@ -3,14 +3,20 @@
 import asyncio
 import datetime
 import io
+import time
+from unittest.mock import Mock
 
+import pytest
+import uvicorn
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from prometheus_client.parser import text_string_to_metric_families
+from uvicorn.server import ServerState
 
 from watz_sdk.codes import Code
 from watz_verifier.batching import Batch
 from watz_verifier.gateway.inbox import Inbox, Message
+from watz_verifier.operation.connections import HttpConnection
 from watz_verifier.operation.rates import Limiter, origin
 
 from .fleet import eventually, refusal_of
@@ -59,6 +65,34 @@ def test_limiter_is_a_token_bucket(pauses):
         now, tokens = now + pause, min(tokens + 2 * pause, 4)
         assert limiter.wait_for("key") == max(1 - tokens, 0) / 2
         tokens -= tokens >= 1
+
+
+@pytest.mark.parametrize(
+    ("sent", "waited", "is_closed"),
+    [
+        (b"", 31, True),
+        (b"GET / HTTP/1.1\r\nHost:", 31, True),
+        (b"GET / HTTP/1.1\r\nHost:", -31, False),
+        (b"GET / HTTP/1.1\r\nHost: " + b"a" * 70_000, -31, True),
+        (b"PUT / HTTP/1.1\r\nContent-Length: 2\r\n\r\nx", 31, True),
+        (b"PUT / HTTP/1.1\r\nContent-Length: 2\r\n\r\nxx", 31, False),
+    ],
+    ids=["silent", "slow-head", "in-time", "endless-head", "slow-body", "slow-answer"],
+)
+def test_client_that_stalls_is_dropped_but_not_one_that_waits_for_us(sent, waited, is_closed):
+    async def never_answers(*_):
+        await asyncio.Event().wait()
+
+    async def run():
+        config = uvicorn.Config(never_answers, log_config=None)
+        connection = HttpConnection(config=config, server_state=ServerState(), app_state={})
+        transport = Mock(asyncio.Transport, **{"get_extra_info.return_value": None})
+        connection.connection_made(transport)
+        connection.data_received(sent)
+        connection.close_if_stalled(time.monotonic() + waited)
+        assert transport.close.called == is_closed
+
+    asyncio.run(run())
 
 
 def test_one_ipv6_network_is_one_source():

@@ -92,10 +92,9 @@ def test_tls_authorities_twice_over(fleet):
     assert image.decode() not in connected.enrol().broker_authority
 
     services.broker.stop()
+    eventually(lambda: not fleet.client.is_ready())
     services.broker.start(services.broker_port, services.keys)
-    eventually(
-        lambda: "gateway is connected" in services.verifier.log_file.read_text().splitlines()[-1]
-    )
+    eventually(fleet.client.is_ready)
     with pytest.raises(OSError):
         in_a_drawer.connect(enrolment=old_enrolment)
     in_a_drawer.disconnect()

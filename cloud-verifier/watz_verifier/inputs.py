@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from watz_sdk.errors import WatzError
 from watz_sdk.formats.fields import NAME_PATTERN, check_name
-from watz_verifier.devices.names import LONGEST, check_title
+from watz_verifier.devices.names import LONGEST, check_title, is_one_line
 
 BIGINT_MAX = 2**63 - 1
 
@@ -18,7 +18,7 @@ def _name(name: str) -> str:
 
 
 def _line(text: str) -> str:
-    if not text.isprintable():
+    if not is_one_line(text):
         raise WatzError(f"{text[:80]!r} holds a control character. Take it out.")
     return text
 

@@ -117,8 +117,10 @@ async def _repeat(context: Context, job: Job, pause: float) -> None:
             last_cause = ""
         except Exception as error:
             if repr(error) != last_cause:
-                expected = isinstance(error, (WatzError, *UNAVAILABLE))
-                _log.warning("%s will try again: %r", job.__name__, error, exc_info=not expected)
+                if isinstance(error, (WatzError, *UNAVAILABLE)):
+                    _log.warning("%s will try again: %r", job.__name__, error)
+                else:
+                    _log.exception("%s failed, and will try again", job.__name__)
             last_cause = repr(error)
         await asyncio.sleep(pause)
 

@@ -114,7 +114,7 @@ def _bring_online(client: Client, board: Board) -> str:
     device_id, public_key = board.identify()
     devices = client.devices()
     known = next((device for device in devices if device["id"] == device_id), None)
-    if known is None or known["status"] == "pending":
+    if known is None or known["status"] in ("pending", "decommissioned"):
         name_is_free = all(device["name"] != board.folder.name for device in devices)
         client.endorse(public_key, board.folder.name if name_is_free else None)
     elif known["status"] == "revoked":

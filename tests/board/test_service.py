@@ -49,7 +49,9 @@ class Site:
 
     def expect_secret(self, cause):
         self.expect("secret", cause)
-        wait_for("the board to be online", lambda: self.client.device(self.id)["status"] == "online")
+        wait_for(
+            "the board to be online", lambda: self.client.device(self.id)["status"] == "online"
+        )
 
     def certificate(self):
         return x509.load_pem_x509_certificate(self.board.output_of("cat", CERTIFICATE).encode())
@@ -83,7 +85,9 @@ def test_board_attests_on_demand_and_veraisons_cose_accepts_its_evidence(site):
     psql = ["psql", site.fleet.services.database_url, "-XAtc", query]
     evidence = bytes.fromhex(subprocess.check_output(psql, text=True, timeout=60))
     checker = [built("peers/check-cose"), site.client.device(site.id)["public_key"]]
-    assert APP.encode().hex().encode() in subprocess.check_output(checker, input=evidence, timeout=60)
+    assert APP.encode().hex().encode() in subprocess.check_output(
+        checker, input=evidence, timeout=60
+    )
 
 
 def test_certificate_that_expired_while_the_board_was_away_is_renewed(site):

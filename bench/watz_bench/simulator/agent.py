@@ -91,7 +91,9 @@ class Agent:
                     secret = await self._board.fetch_secret(https, trusted, sealed, name)
                     self.secrets[app.name, name] = secret
         except Refusal as refusal:
-            return mqtt.AppState(app.name, app.release, launch.sequence, "failed", int(refusal.code))
+            return mqtt.AppState(
+                app.name, app.release, launch.sequence, "failed", int(refusal.code)
+            )
         return running
 
     async def _download(self, app: DesiredApp) -> bytes:

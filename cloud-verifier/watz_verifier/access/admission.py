@@ -12,7 +12,7 @@ async def admit(call: Incoming, role: Role, app: str | None = None) -> None:
     if role is Role.ANYONE:
         rates.address.take(origin(call.address))
         return
-    scheme, _, token = call.request.headers.get("authorization", "").partition(" ")
+    scheme, _, token = _authorization(call).partition(" ")
     caller = await caller_of(call.context, token) if scheme.lower() == "bearer" else None
     if caller is None:
         rates.address.take(origin(call.address))
@@ -24,3 +24,8 @@ async def admit(call: Incoming, role: Role, app: str | None = None) -> None:
     caller.require(role)
     if app is not None:
         caller.require_app(app)
+
+
+def _authorization(call: Incoming) -> str:
+    headers: dict[bytes, bytes] = dict(call.request.scope["headers"])
+    return headers.get(b"authorization", b"").decode("latin-1")

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from watz_sdk.errors import WatzError
 from watz_sdk.formats.keys import load_point
-from watz_verifier.access.roles import Role
+from watz_verifier.access.roles import Caller, Role
 from watz_verifier.audit.store import Change
 from watz_verifier.calls import Call
 from watz_verifier.database import Database
@@ -46,7 +46,8 @@ async def list_devices(
     limit: PageSize = 100,
 ) -> list[Device]:
     """In the order of their ids."""
-    return [Device(**row) for row in await search.page(call.pool, wanted, after or "", limit)]
+    rows = await search.page(call.pool, wanted, after or "", limit)
+    return [_as_seen_by(call.caller, Device(**row)) for row in rows]
 
 
 @routes.get("/v1/device-count", Role.VIEWER)
@@ -56,7 +57,7 @@ async def count_devices(call: Call, wanted: search.Wanted) -> search.Count:
 
 @routes.get("/v1/devices/{device}", Role.VIEWER)
 async def show_device(call: Call, device: Reference) -> Device:
-    return await store.find(call.pool, device)
+    return _as_seen_by(call.caller, await store.find(call.pool, device))
 
 
 @routes.post("/v1/devices", Role.OPERATOR)
@@ -104,6 +105,12 @@ async def attest_device(call: Call, device: Reference) -> Device:
         await ask_to_attest(change.db, "id = $1", found.id)
         change.note(found.id)
         return found
+
+
+def _as_seen_by(caller: Caller, device: Device) -> Device:
+    if (own := caller.only_apps) is not None:
+        device.apps = {name: report for name, report in device.apps.items() if name in own}
+    return device
 
 
 async def _describe(change: Change, device: Device, asked: Description) -> Device:

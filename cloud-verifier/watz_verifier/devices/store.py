@@ -114,7 +114,7 @@ async def decommission(db: Connection, device: Device) -> None:
         device.id,
     )
     await db.execute("DELETE FROM app_logs WHERE device_id = $1", device.id)
-    await _ban(db, device, datetime.timedelta(seconds=10))  # time to be told to remove its apps
+    await _ban(db, device, datetime.timedelta(seconds=30))  # time to be told to remove its apps
 
 
 async def _ban(db: Connection, device: Device, delay: datetime.timedelta) -> None:

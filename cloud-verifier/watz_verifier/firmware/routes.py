@@ -19,7 +19,7 @@ _COLUMNS = """board, version, encode(optee_hash, 'hex') AS optee_hash,
     CASE WHEN retired_at IS NOT NULL THEN 'retired'
          WHEN version < (SELECT m.version FROM firmware_minimums m WHERE m.board = firmware.board)
          THEN 'too_old' ELSE 'accepted' END AS status"""
-_REFUSED_BOARDS = "status = 'refused' AND connected"
+_REFUSED_BOARDS = "status = 'refused'"
 
 
 class Version(Body):

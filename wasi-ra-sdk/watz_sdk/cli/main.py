@@ -6,6 +6,7 @@ command is given, which keeps `watz --help` quick.
 
 import argparse
 import importlib
+import io
 import os
 import signal
 import sys
@@ -41,6 +42,8 @@ _ALWAYS_TAKE_APP_ARGUMENTS = ("push", "run")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a board's name may not fit the locale
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         try:
             return _dispatch(list(sys.argv[1:] if argv is None else argv))
