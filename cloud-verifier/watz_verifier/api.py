@@ -111,7 +111,22 @@ class Api:
         }
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        started, status = time.monotonic(), 0
+        started, route, status = time.monotonic(), scope["path"], 0
+        call = Incoming(self._context, Request(scope, receive), (scope["client"] or ("",))[0])
+        self.in_flight += 1
+        try:
+            if direct := self._direct.get((scope["method"], route)):
+                response = await _answer_directly(call, *direct)
+                status = response.status_code
+                await response(scope, receive, send)
+            else:
+                route, status = await self._answer_by_router(call, send)
+        finally:
+            self.in_flight -= 1
+        self._context.metrics.note_request(route, status, time.monotonic() - started)
+
+    async def _answer_by_router(self, call: Incoming, send: Send) -> tuple[str, int]:
+        scope, status = call.request.scope, 0
 
         async def sending(message: Message) -> None:
             nonlocal status
@@ -120,25 +135,15 @@ class Api:
                 message["headers"] = [*message["headers"], *_HEADERS]
             await send(message)
 
-        address = (scope["client"] or ("",))[0]
-        call = scope["watz.call"] = Incoming(self._context, Request(scope, receive), address)
-        direct = self._direct.get((scope["method"], scope["path"]))
-        self.in_flight += 1
-        try:
-            if direct:
-                await (await _answer_directly(call, *direct))(scope, receive, sending)
-            else:
-                await self._router(scope, receive, sending)
-        finally:
-            self.in_flight -= 1
-            # Only the route's pattern is kept: a path or a query could hold anything.
-            route = scope["path"] if direct else scope.get("watz.route", "unknown")
-            seconds = time.monotonic() - started
-            self._context.metrics.note_request(route, status, seconds)
-            if not direct and (scope["method"] != "GET" or status >= 400):
-                fields = {"method": scope["method"], "route": route, "status": status}
-                fields |= {"caller": call.caller.name, "address": address}
-                _log.info("request", extra={"fields": fields | {"seconds": round(seconds, 4)}})
+        scope["watz.call"] = call
+        await self._router(scope, call.request.receive, sending)
+        # Only the route's pattern is kept: a path or a query could hold anything.
+        route = scope.get("watz.route", "unknown")
+        if scope["method"] != "GET" or status >= 400:
+            fields = {"method": scope["method"], "route": route, "status": status}
+            fields |= {"caller": call.caller.name, "address": call.address}
+            _log.info("request", extra={"fields": fields})
+        return route, status
 
 
 async def _answer_directly(call: Incoming, role: Role, handler: DirectHandler) -> Response:

@@ -9,7 +9,7 @@ Result = TypeVar("Result")
 
 _LARGEST = 256
 # A statement costs as much as a signature. When it is busy, a replica waits this long to fill one.
-_LINGER_SECONDS = 0.003
+_LINGER_SECONDS = 0.005
 
 
 class Batch(Generic[Item, Result]):

@@ -4,6 +4,7 @@ A number never changes its meaning: boards in the field and stored logs hold the
 """
 
 from enum import IntEnum, unique
+from functools import cached_property
 from typing import Self
 
 
@@ -17,7 +18,7 @@ class Code(IntEnum):
         member.meaning = meaning
         return member
 
-    @property
+    @cached_property
     def slug(self) -> str:
         return self.name.lower()
 

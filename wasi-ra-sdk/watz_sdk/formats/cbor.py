@@ -1,8 +1,9 @@
 """Strict CBOR. The reader is a cursor that is told what comes next, so nothing else gets in."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import cbor2
 
@@ -16,6 +17,7 @@ _UINT, _NEGATIVE, _BYTES, _TEXT, _ARRAY, _MAP, _TAG = range(7)
 _KINDS = ("a number", "a negative number", "bytes", "text", "an array", "a map", "a tag")
 # By additional information: how many bytes follow, and the least value that needs them.
 _WIDTHS = {24: (1, 24), 25: (2, 1 << 8), 26: (4, 1 << 16), 27: (8, 1 << 32)}
+_recent: dict[object, list[tuple[bytes, object]]] = defaultdict(list)
 
 
 def encode(value: object) -> bytes:
@@ -72,6 +74,17 @@ class Reader:
         length = self._head(_ARRAY)
         require(length <= most, f"A list has more than {most} items.")
         return tuple(read() for _ in range(length))
+
+    def recurring(self, read: Callable[["Reader"], T]) -> T:
+        """Read a stretch that is the same in most messages. Its result must be immutable."""
+        start, recent = self._position, _recent[read]
+        for stretch, result in recent:
+            if self._data.startswith(stretch, start):
+                self._position += len(stretch)
+                return cast(T, result)
+        found = read(self)
+        _recent[read] = [(self._data[start : self._position], found), *recent[:7]]
+        return found
 
     def map(self, *lengths: int) -> int:
         length = self._head(_MAP)

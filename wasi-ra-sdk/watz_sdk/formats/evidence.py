@@ -117,11 +117,7 @@ class Evidence:
         kind = reader.expect(_PROFILE).expect(PROFILE).expect(_KIND).uint()
         require(Kind.PLATFORM <= kind <= Kind.APP, "The evidence is of no known kind.")
         key = reader.expect(_KEY).blob(keys.POINT_SIZE)
-        board = reader.expect(_BOARD).text()
-        emulated = reader.expect(_EMULATED).boolean()
-        protected = reader.expect(_PROTECTED).boolean()
-        version = reader.expect(_VERSION).uint()
-        firmware = Firmware(board, version, reader.expect(_OPTEE).blob(), reader.expect(_TA).blob())
+        firmware, emulated, protected = reader.recurring(_read_platform)
         identity = _read_identity(reader.expect(_APP)) if has_identity else None
         reader.end()
         evidence = cls(
@@ -131,6 +127,15 @@ class Evidence:
 
     def _ueid(self) -> bytes:
         return b"\x01" + bytes.fromhex(self.device_id)
+
+
+def _read_platform(reader: cbor.Reader) -> tuple[Firmware, bool, bool]:
+    board = reader.expect(_BOARD).text()
+    emulated = reader.expect(_EMULATED).boolean()
+    protected = reader.expect(_PROTECTED).boolean()
+    version = reader.expect(_VERSION).uint()
+    firmware = Firmware(board, version, reader.expect(_OPTEE).blob(), reader.expect(_TA).blob())
+    return firmware, emulated, protected
 
 
 def _read_identity(reader: cbor.Reader) -> SealedIdentity:
