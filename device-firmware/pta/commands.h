@@ -30,7 +30,7 @@ enum watz_pta_command {
     WATZ_PTA_GROW_MEMORY = 4,
     /*
      * [0] in memory: struct watz_pta_seal. TEE_ERROR_BAD_STATE if the instance is sealed,
-     * TEE_ERROR_BUSY if the app has another one.
+     * TEE_ERROR_BUSY if the app has another one, TEE_ERROR_SECURITY if the key list is too old.
      */
     WATZ_PTA_SEAL = 5,
     /*
@@ -60,6 +60,8 @@ struct watz_pta_keys {
 
 struct watz_pta_seal {
     struct watz_identity identity;
+    /* Of the key list under which the app's documents were verified. */
+    uint64_t key_list_serial;
     /* The start of a mapping, and how much of it becomes read-and-execute. */
     uint64_t code;
     uint64_t code_size;

@@ -9,6 +9,7 @@
 #include <tee_syscall_numbers.h>
 
 #include "pta/address_space.h"
+#include "pta/key_list_floor.h"
 
 static LIST_HEAD(, watz_instance) sealed_instances = LIST_HEAD_INITIALIZER(sealed_instances);
 static unsigned int sealed_instances_lock = SPINLOCK_UNLOCK;
@@ -118,6 +119,10 @@ TEE_Result watz_instance_seal(struct watz_instance *instance, const struct watz_
         return TEE_ERROR_BAD_PARAMETERS;
     if (has_other_sessions(instance->context))
         return TEE_ERROR_ACCESS_DENIED;
+
+    const TEE_Result result = watz_key_list_floor_raise(seal->key_list_serial);
+    if (result != TEE_SUCCESS)
+        return result;
 
     instance->identity = seal->identity;
     /* The hole below the stack counts, so that running into it is a trap too. */

@@ -16,7 +16,8 @@ struct watz_record {
     struct watz_pta_volume volume;
     uint64_t version_floor;
     uint64_t launch_sequence;
-    uint8_t spare[112];
+    uint64_t key_list_serial; /* in the board's own record alone */
+    uint8_t spare[104];
 };
 
 static_assert(sizeof(struct watz_record) == 240);

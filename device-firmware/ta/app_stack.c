@@ -1,4 +1,5 @@
 /* The app's own stack: the seal that binds it, switching to it, and being diverted on it. */
+#include "runtime/app.h"
 #include "runtime/door.h"
 #include "runtime/engine.h"
 #include "runtime/port.h"
@@ -34,6 +35,7 @@ watz_code watz_port_seal(const struct watz_identity *identity, struct watz_bytes
     uint8_t *stack = watz_port_map(WATZ_APP_STACK_SIZE);
     struct watz_pta_seal seal = {
         .identity = *identity,
+        .key_list_serial = watz_app()->keys.serial,
         .code = (uintptr_t)code.data,
         .code_size = code.size,
         .stack = (uintptr_t)stack,
@@ -52,6 +54,8 @@ watz_code watz_port_seal(const struct watz_identity *identity, struct watz_bytes
         return WATZ_ALREADY_RUNNING;
     case TEE_ERROR_BAD_STATE:
         return WATZ_ALREADY_SEALED;
+    case TEE_ERROR_SECURITY:
+        return WATZ_KEY_LIST_TOO_OLD;
     case TEE_ERROR_OUT_OF_MEMORY:
         return WATZ_OUT_OF_MEMORY;
     default:

@@ -11,10 +11,12 @@ from watz_provisioning.fleet_keys import FleetKeys
 from watz_sdk.compiler import compile_module
 from watz_sdk.formats import cbor
 from watz_sdk.formats.bundle import sign_bundle
+from watz_sdk.formats.key_list import KeyList
+from watz_sdk.formats.keys import new_key, point_of
 from watz_sdk.formats.launch import LaunchRecord
 from watz_sdk.project import embedded_settings
 
-from .harness import REFUSED, c_app, flip, release_of
+from .harness import REFUSED, Bench, c_app, flip, release_of
 
 
 @pytest.fixture(scope="module")
@@ -113,6 +115,38 @@ def test_another_boards_launch_record_is_refused(small, good, app):
 def test_a_launch_record_starts_only_the_releases_that_it_names(small, good):
     other = release_of(small.keys, c_app("fetch")).bundle
     assert refusal(small, good, bundle=other) == "release_not_allowed"
+
+
+def test_a_board_never_goes_back_to_an_older_key_list(fleet, new_board, small_firmware, app):
+    board = new_board()
+    board.power_on(small_firmware.chain)
+    bench = Bench(board, fleet.keys)
+    old = bench.documents(c_app("hello"), app=app)
+    listed = KeyList.verify(old.key_list, fleet.keys.fleet_root_point)
+
+    def later(steps, key=fleet.keys.fleet_root_key, **changes):
+        signed = dataclasses.replace(listed, serial=listed.serial + steps, **changes).sign(key)
+        return dataclasses.replace(old, key_list=signed)
+
+    assert refusal(bench, later(9, new_key())) == "unknown_signer"
+    assert refusal(bench, later(9, release_keys=[point_of(new_key())])) == "unknown_signer"
+    assert bench.hand_over(old).status == 0
+    # The high half counts too.
+    newest = later(2**32)
+    assert bench.hand_over(newest).status == 0
+    flash = board.disk.with_name("flash.bin")
+    written = hashlib.sha256(flash.read_bytes()).digest()
+    assert refusal(bench, old) == "key_list_too_old"
+    assert bench.hand_over(newest).status == 0
+    assert hashlib.sha256(flash.read_bytes()).digest() == written
+
+    board.power_off()
+    board.disk.unlink()
+    board.power_on(small_firmware.chain)
+    bench = Bench(board, fleet.keys)
+    for older in (later(2**32 - 1), bench.documents(c_app("hello"))):
+        assert refusal(bench, older) == "key_list_too_old"
+    assert bench.hand_over(newest).status == 0
 
 
 def test_an_app_has_one_live_instance(small, app):

@@ -104,6 +104,7 @@ def test_only_a_higher_generation_resets_a_lost_volume(small, app):
     small.shell(f"cp /tmp/{app}.old {file_of(app)}")
     refused = small.hand_over(documents(small, app, "get /f"))
     assert (refused.status, refused.stdout) == (REFUSED, b"")
+    assert refused.stderr.decode().split(": ")[1] == "launch_too_old"
     assert run(small, app, "get /f", generation=1) == [EIO]
 
 

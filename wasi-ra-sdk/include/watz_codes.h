@@ -36,6 +36,8 @@
     X(TRAPPED, 49, "trapped", "The app trapped.") \
     X(STOPPED, 50, "stopped", "The app was stopped.") \
     X(QUEUE_FULL, 51, "queue_full", "Too many of the app's publications are waiting, or the disk is full.") \
+    X(KEY_LIST_TOO_OLD, 52, "key_list_too_old", "The board has already started an app under a newer key list.") \
+    X(LAUNCH_TOO_OLD, 53, "launch_too_old", "The launch record is from before the volume's last reset.") \
     X(UNKNOWN_SESSION, 60, "unknown_session", "The session or challenge is unknown, or has expired.") \
     X(REPLAYED, 61, "replayed", "The session or challenge was already used.") \
     X(WRONG_EVIDENCE_KIND, 62, "wrong_evidence_kind", "Evidence of this kind is not accepted for this purpose.") \

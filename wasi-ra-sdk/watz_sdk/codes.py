@@ -60,6 +60,8 @@ class Code(IntEnum):
     TRAPPED = 49, "The app trapped."
     STOPPED = 50, "The app was stopped."
     QUEUE_FULL = 51, "Too many of the app's publications are waiting, or the disk is full."
+    KEY_LIST_TOO_OLD = 52, "The board has already started an app under a newer key list."
+    LAUNCH_TOO_OLD = 53, "The launch record is from before the volume's last reset."
 
     # The verifier.
     UNKNOWN_SESSION = 60, "The session or challenge is unknown, or has expired."

@@ -5,6 +5,7 @@
  * is the anchor itself. A bundle starts with "NAME ACTION NUMBER". The app writes that line, then:
  * `exit`s with the number; `trap`s; `spin`s; does `cat`; or `flood`s that many blocks and spins.
  * An instance locks the file NAME, and is stopped by the file NAME.stop.
+ * The key list that it was started with is left in NAME.keys.
  */
 #include "watz_codes.h"
 #include "wire/door.h"
@@ -90,7 +91,8 @@ static TEEC_Result stop(const TEEC_TempMemoryReference *wanted)
     return lock >= 0 ? TEEC_ERROR_ITEM_NOT_FOUND : TEEC_SUCCESS;
 }
 
-static watz_code start(TEEC_Session *session, const TEEC_SharedMemory *bundle)
+static watz_code start(TEEC_Session *session, const TEEC_SharedMemory *key_list,
+                       const TEEC_SharedMemory *bundle)
 {
     const char *end = memchr(bundle->buffer, '\n', bundle->size);
 
@@ -103,7 +105,11 @@ static watz_code start(TEEC_Session *session, const TEEC_SharedMemory *bundle)
         return WATZ_ALREADY_RUNNING;
     take_stop();
     session->imp.session_id = APP;
-    return WATZ_OK;
+
+    const int file = open_file(app.name, ".keys", O_WRONLY | O_CREAT | O_TRUNC);
+    const bool noted = write(file, key_list->buffer, key_list->size) == (ssize_t)key_list->size;
+    close(file);
+    return noted ? WATZ_OK : WATZ_FAILED;
 }
 
 static void request(struct watz_door_message *message, uint32_t type, uint32_t handle,
@@ -164,7 +170,7 @@ TEEC_Result TEEC_InvokeCommand(TEEC_Session *session, uint32_t command, TEEC_Ope
         return TEEC_SUCCESS;
     case WATZ_TA_START:
         params[3].value.b = WATZ_WHOLE_CPU;
-        params[3].value.a = start(session, params[2].memref.parent);
+        params[3].value.a = start(session, params[0].memref.parent, params[2].memref.parent);
         return TEEC_SUCCESS;
     case WATZ_TA_RESUME:
         resume(params[0].memref.parent->buffer);

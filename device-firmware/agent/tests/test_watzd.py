@@ -298,6 +298,23 @@ def test_old_version_runs_until_the_new_bundle_is_there_even_across_a_restart(fl
     fleet.wait_for(lambda: not fleet.board.has_instance("app") and not fleet.stored_bundles())
 
 
+def test_an_old_version_restarts_under_the_newest_key_list(fleet):
+    listed = KeyList.verify(fleet.keys.key_list, fleet.keys.fleet_root_point)
+    newer = dataclasses.replace(listed, serial=listed.serial + 1).sign(fleet.keys.fleet_root_key)
+    old, new = fleet.app("app spin 1"), fleet.app("app spin 2", 2)
+    fleet.bring_online()
+    fleet.desire(1, old)
+    fleet.wait_for_app(old, "running")
+    fleet.held = True
+    fleet.desire(2, new, key_list=newer)
+    fleet.wait_for_app(new, "fetching")
+
+    fleet.stop_agent()
+    fleet.bring_online()
+    fleet.wait_for(lambda: fleet.runs("app") == [{0: b"app spin 1\n"}] * 2)
+    assert (fleet.board.tee / "app.keys").read_bytes() == newer
+
+
 def test_sixteen_apps_give_way_to_sixteen_others_and_an_unchanged_one_goes_on(fleet):
     fleet.bring_online()
     kept = fleet.app("kept spin 0")

@@ -85,7 +85,8 @@ static void start(struct apps *apps, struct app *app, uint64_t now)
     warnx("%s: starting launch record %" PRIu64, app->name, version->launch_sequence);
     app->life = LIFE_RUNNING;
     app->started_at = now;
-    if (!process_start(&app->process, apps->settings, app->installed, version))
+    /* The newest key list: another app may have started under it, and then no older one counts. */
+    if (!process_start(&app->process, apps->settings, apps->desired->key_list, version))
         note_end(app, now);
 }
 

@@ -34,13 +34,13 @@ static void tell_accepted(void)
     tell((struct news){.ended = false});
 }
 
-static _Noreturn void be_child(const struct settings *settings, const struct plan *plan,
+static _Noreturn void be_child(const struct settings *settings, struct watz_bytes key_list,
                                const struct watz_desired_app *app)
 {
     const struct path bundle = store_bundle_path(app->bundle_hash);
     const struct run run = {
         .settings = settings,
-        .key_list = plan->key_list,
+        .key_list = key_list,
         .launch = app->launch,
         .bundle_path = bundle.text,
         .streams = {open("/dev/null", O_RDONLY), CHILD_FIRST_FD + 1, CHILD_FIRST_FD + 2},
@@ -97,7 +97,7 @@ static bool open_pipes(int ours[PROCESS_PIPES], int theirs[PROCESS_PIPES])
 }
 
 bool process_start(struct process *process, const struct settings *settings,
-                   const struct plan *plan, const struct plan_app *app)
+                   struct watz_bytes key_list, const struct plan_app *app)
 {
     int theirs[PROCESS_PIPES] = {-1, -1, -1};
     pid_t pid = -1;
@@ -109,7 +109,7 @@ bool process_start(struct process *process, const struct settings *settings,
         open_pipes(process->pipes, theirs))
         pid = child_fork(theirs, PROCESS_PIPES);
     if (pid == 0)
-        be_child(settings, plan, &app->desired);
+        be_child(settings, key_list, &app->desired);
     if (pid > 0)
         process->pid = pid;
     else

@@ -28,7 +28,7 @@ struct process {
 
 /* If it returns false, `outcome` says why. */
 bool process_start(struct process *process, const struct settings *settings,
-                   const struct plan *plan, const struct plan_app *app);
+                   struct watz_bytes key_list, const struct plan_app *app);
 
 void process_watch(const struct process *process, struct pollfd fds[PROCESS_PIPES]);
 void process_read(struct process *process, const struct pollfd fds[PROCESS_PIPES],

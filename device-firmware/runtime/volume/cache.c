@@ -141,10 +141,10 @@ bool cache_is_broken(void)
     return cache->broken;
 }
 
-static volume_error fail(volume_error error)
+volume_error cache_fail(void)
 {
     cache->broken |= cache->step_changed;
-    return error;
+    return VOLUME_EIO;
 }
 
 static void drop(struct block *block)
@@ -194,18 +194,20 @@ static struct block *add(struct block *parent, struct volume_ref *ref)
     return block;
 }
 
-static struct block *add_sealed(struct block *parent, struct volume_ref *ref, const uint8_t *sealed)
+static enum load_result add_sealed(struct block *parent, struct volume_ref *ref,
+                                   const uint8_t *sealed, struct block **block)
 {
-    struct block *block = add(parent, ref);
-
-    if (!block || watz_port_open_block(ref, sealed, block->as.bytes))
-        return block;
-    drop(block);
-    return NULL;
+    if (!(*block = add(parent, ref)))
+        return LOAD_FAILED;
+    if (watz_port_open_block(ref, sealed, (*block)->as.bytes))
+        return LOAD_DONE;
+    drop(*block);
+    *block = NULL;
+    return LOAD_DAMAGED;
 }
 
-volume_error cache_load(struct block *parent, struct volume_ref *ref, uint32_t ahead,
-                        struct block **block)
+enum load_result cache_try_load(struct block *parent, struct volume_ref *ref, uint32_t ahead,
+                                struct block **block)
 {
     struct volume_ref *refs[VOLUME_BATCH] = {ref};
     uint32_t slots[VOLUME_BATCH] = {ref->slot};
@@ -214,7 +216,7 @@ volume_error cache_load(struct block *parent, struct volume_ref *ref, uint32_t a
 
     if ((*block = find(ref))) {
         touch(*block);
-        return VOLUME_OK;
+        return LOAD_DONE;
     }
     for (uint32_t i = 1; i <= ahead && i < VOLUME_BATCH; i++) {
         if (ref[i].slot != VOLUME_HOLE && !find(&ref[i])) {
@@ -227,17 +229,28 @@ volume_error cache_load(struct block *parent, struct volume_ref *ref, uint32_t a
     volume_error error = volume_store_read(slots, count, &sealed);
     if (error != VOLUME_OK && count > 1)
         error = volume_store_read(slots, count = 1, &sealed);
-    if (error != VOLUME_OK || !(*block = add_sealed(parent, ref, sealed)))
-        return fail(VOLUME_EIO);
-    for (uint32_t i = 1; i < count; i++)
-        add_sealed(parent, refs[i], sealed + i * VOLUME_BLOCK_SIZE);
-    return VOLUME_OK;
+    if (error != VOLUME_OK)
+        return LOAD_FAILED;
+
+    const enum load_result result = add_sealed(parent, ref, sealed, block);
+    for (uint32_t i = 1; result == LOAD_DONE && i < count; i++) {
+        struct block *later;
+
+        add_sealed(parent, refs[i], sealed + i * VOLUME_BLOCK_SIZE, &later);
+    }
+    return result;
+}
+
+volume_error cache_load(struct block *parent, struct volume_ref *ref, uint32_t ahead,
+                        struct block **block)
+{
+    return cache_try_load(parent, ref, ahead, block) == LOAD_DONE ? VOLUME_OK : cache_fail();
 }
 
 volume_error cache_replace(struct block *parent, struct volume_ref *ref, struct block **block)
 {
     if (!(*block = find(ref)) && !(*block = add(parent, ref)))
-        return fail(VOLUME_EIO);
+        return cache_fail();
     if (ref->slot == VOLUME_HOLE)
         memset(&(*block)->as, 0, VOLUME_BLOCK_SIZE);
     cache_change(touch(*block));

@@ -36,10 +36,20 @@ bool cache_begin_step(void);
 void cache_break(void);
 bool cache_is_broken(void);
 
-/*
- * `ref` is no hole. A miss also reads the blocks of the next `ahead` references in `parent`.
- * A failure after the step has changed something breaks the cache.
- */
+/* Gives EIO, and breaks the cache if the step has changed something. */
+volume_error cache_fail(void);
+
+enum load_result {
+    LOAD_DONE,
+    LOAD_DAMAGED, /* it was read, and failed authentication */
+    LOAD_FAILED,  /* nothing is known of it */
+};
+
+/* `ref` is no hole. A miss also reads the blocks of the next `ahead` references in `parent`. */
+enum load_result cache_try_load(struct block *parent, struct volume_ref *ref, uint32_t ahead,
+                                struct block **block);
+
+/* The same, for a step that can't do without the block: it ends with cache_fail(). */
 volume_error cache_load(struct block *parent, struct volume_ref *ref, uint32_t ahead,
                         struct block **block);
 
@@ -49,7 +59,7 @@ volume_error cache_replace(struct block *parent, struct volume_ref *ref, struct 
 /* Call it before writing to a block. */
 void cache_change(struct block *block);
 
-/* Turns a reference into a hole. The block must refer to no others. */
+/* Turns a reference into a hole. The block must have no cached children; others stay taken. */
 void cache_discard(struct block *parent, struct volume_ref *ref);
 
 /* These leave out the head. */

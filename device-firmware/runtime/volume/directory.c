@@ -214,6 +214,15 @@ volume_error directory_set(const struct volume_place *place, uint32_t inode, uin
     return VOLUME_OK;
 }
 
+void directory_clear(struct inode directory)
+{
+    inode_touch(directory, true);
+    directory.is->entries = 0;
+    directory.is->depth = 0;
+    directory.is->size = 0;
+    tree_clear(directory.content);
+}
+
 volume_error directory_unset(const struct volume_place *place)
 {
     struct spot spot;
@@ -221,12 +230,12 @@ volume_error directory_unset(const struct volume_place *place)
     VOLUME_TRY(locate(place, false, &spot));
     if (!spot.entry)
         return VOLUME_ENOENT;
-    inode_touch(spot.directory, true);
-    if (--spot.directory.is->entries == 0) {
-        spot.directory.is->depth = 0;
-        spot.directory.is->size = 0;
-        return tree_discard(spot.directory.content, 0, TREE_END);
+    if (spot.directory.is->entries == 1) {
+        directory_clear(spot.directory);
+        return VOLUME_OK;
     }
+    inode_touch(spot.directory, true);
+    spot.directory.is->entries--;
 
     struct volume_bucket *bucket = &spot.block->as.bucket;
     const size_t offset = offset_of(bucket, spot.entry);
@@ -252,7 +261,8 @@ static volume_error list_dots(uint32_t directory, uint32_t position, struct volu
     return VOLUME_OK;
 }
 
-volume_error volume_list(uint32_t directory, uint64_t position, struct volume_listed *listed)
+static volume_error list(uint32_t directory, uint64_t position, bool skip_unreadable,
+                         struct volume_listed *listed)
 {
     listed->inode = 0;
     if (position < DOT_ENTRIES)
@@ -262,9 +272,15 @@ volume_error volume_list(uint32_t directory, uint64_t position, struct volume_li
 
         VOLUME_TRY(step_begin(STEP_READ));
         VOLUME_TRY(inode_read(directory, &spot.directory));
-        VOLUME_TRY(find_bucket(&spot));
-        if (!spot.block)
-            break;
+
+        const volume_error error = find_bucket(&spot);
+        if (error != VOLUME_OK && skip_unreadable) {
+            /* Its own depth is not known, but none is deeper than this. */
+            position = end_of_bucket(spot.position, spot.directory.is->depth);
+            continue;
+        }
+        if (error != VOLUME_OK || !spot.block)
+            return error;
 
         struct volume_entry *entry = first_from(&spot.block->as.bucket, spot.position);
         if (entry) {
@@ -278,4 +294,15 @@ volume_error volume_list(uint32_t directory, uint64_t position, struct volume_li
         position = end_of_bucket(spot.position, spot.block->as.bucket.depth);
     }
     return VOLUME_OK;
+}
+
+volume_error volume_list(uint32_t directory, uint64_t position, struct volume_listed *listed)
+{
+    return list(directory, position, false, listed);
+}
+
+volume_error directory_list_readable(uint32_t directory, uint64_t position,
+                                     struct volume_listed *listed)
+{
+    return list(directory, position, true, listed);
 }

@@ -7,6 +7,13 @@
 
 #include "runtime/volume/inode.h"
 
+/* As volume_list(), but passes over the buckets that it can't read. */
+volume_error directory_list_readable(uint32_t directory, uint64_t position,
+                                     struct volume_listed *listed);
+
+/* Forgets every name. Their inodes keep their links. */
+void directory_clear(struct inode directory);
+
 /* Each of these acts on the place's directory and name. */
 
 /* Sets the place's inode and type. */

@@ -4,7 +4,7 @@
 
 #define MAPPED_PER_BLOCK (64U * VOLUME_INODE_MAP_WORDS)
 
-/* No inode below the first is free, and none below the second is an orphan. */
+/* No inode below the first is free, and every orphan below the second has been found. */
 static uint32_t first_free, first_orphan;
 static uint32_t holds[VOLUME_HOLDS_MAX];
 static uint32_t hold_count;
@@ -81,8 +81,10 @@ static volume_error find(bool orphan, uint32_t *from)
             return orphan ? VOLUME_EIO : VOLUME_OK;
         for (uint32_t word = word_of(*from); word < VOLUME_INODE_MAP_WORDS; word++) {
             const struct volume_inode_map *bits = &block->as.inode_map;
-            const uint64_t found = orphan ? bits->orphaned[word] : ~bits->taken[word];
+            uint64_t found = orphan ? bits->orphaned[word] : ~bits->taken[word];
 
+            if (word == word_of(*from))
+                found &= ~(bit_of(*from) - 1);
             if (found) {
                 *from = index * MAPPED_PER_BLOCK + word * 64 + (uint32_t)__builtin_ctzll(found);
                 return VOLUME_OK;
@@ -98,14 +100,11 @@ volume_error inode_find_free(uint32_t *number)
     return VOLUME_OK;
 }
 
-volume_error inode_find_orphan(uint32_t *number)
+uint32_t inode_next_orphan(void)
 {
-    *number = 0;
-    if (transaction_head()->as.head.orphans > 0) {
-        VOLUME_TRY(find(true, &first_orphan));
-        *number = first_orphan;
-    }
-    return VOLUME_OK;
+    if (transaction_head()->as.head.orphans == 0 || find(true, &first_orphan) != VOLUME_OK)
+        return 0;
+    return first_orphan++;
 }
 
 volume_error inode_create(uint32_t number, enum volume_type type, struct inode *inode)
@@ -125,14 +124,16 @@ volume_error inode_create(uint32_t number, enum volume_type type, struct inode *
 
 volume_error inode_unlink(uint32_t number)
 {
-    struct volume_inode_map *bits;
+    struct volume_inode_map *bits = NULL;
     struct inode inode;
 
     VOLUME_TRY(inode_read(number, &inode));
+    if (inode.is->links == 1)
+        VOLUME_TRY(change_map(number, &bits));
     inode_touch(inode, false);
-    if (--inode.is->links > 0)
+    inode.is->links--;
+    if (!bits)
         return VOLUME_OK;
-    VOLUME_TRY(change_map(number, &bits));
     bits->orphaned[word_of(number)] |= bit_of(number);
     transaction_head()->as.head.orphans++;
     if (number < first_orphan)
@@ -158,8 +159,10 @@ static volume_error free_orphan(uint32_t number)
 
     VOLUME_TRY(step_begin(STEP_CHANGE));
     VOLUME_TRY(inode_read(number, &inode));
-    VOLUME_TRY(tree_discard(inode.content, 0, TREE_END));
     VOLUME_TRY(change_map(number, &bits));
+    /* It stays an orphan, so the next mount frees the rest. */
+    if (!tree_try_clear(inode.content))
+        return VOLUME_OK;
     bits->taken[word_of(number)] &= ~bit_of(number);
     bits->orphaned[word_of(number)] &= ~bit_of(number);
     transaction_head()->as.head.orphans--;

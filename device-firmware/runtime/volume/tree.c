@@ -72,37 +72,62 @@ volume_error tree_change(struct tree tree, uint64_t index, bool overwrite, struc
     return VOLUME_OK;
 }
 
+struct discard {
+    uint64_t first, end;
+    bool at_any_cost; /* an index that Linux fails to read counts as damaged */
+};
+
 /* `ref` covers the blocks from `start` on. It recurses once for each of at most four levels. */
-static volume_error discard_below(struct block *parent, struct volume_ref *ref, uint32_t levels,
-                                  uint64_t start, uint64_t first, uint64_t end)
+static bool discard_below(struct block *parent, struct volume_ref *ref, uint32_t levels,
+                          uint64_t start, const struct discard *discard)
 {
-    if (ref->slot == VOLUME_HOLE || start >= end || start + span_of(levels) <= first)
-        return VOLUME_OK;
+    const uint64_t end = start + span_of(levels);
+    struct block *index = NULL;
+    bool empty = true;
+
+    if (ref->slot == VOLUME_HOLE || start >= discard->end || end <= discard->first)
+        return true;
     if (levels > 0) {
-        struct block *index;
-        bool empty = true;
+        const enum load_result result = cache_try_load(parent, ref, 0, &index);
+        const bool is_lost = result == LOAD_DAMAGED || discard->at_any_cost;
 
-        VOLUME_TRY(cache_load(parent, ref, 0, &index));
-        for (uint32_t at = 0; at < VOLUME_FANOUT; at++) {
-            struct volume_ref *child = &index->as.refs[at];
-
-            VOLUME_TRY(discard_below(index, child, levels - 1, start + at * span_of(levels - 1),
-                                     first, end));
-            empty &= child->slot == VOLUME_HOLE;
-        }
-        if (!empty)
-            return VOLUME_OK;
+        /* A lost index goes unread if nothing below it is to stay. Its blocks remain taken. */
+        if (!index && !(is_lost && start >= discard->first && end <= discard->end))
+            return false;
     }
-    cache_discard(parent, ref);
-    return VOLUME_OK;
+    for (uint32_t at = 0; index && at < VOLUME_FANOUT; at++) {
+        struct volume_ref *child = &index->as.refs[at];
+
+        if (!discard_below(index, child, levels - 1, start + at * span_of(levels - 1), discard))
+            return false;
+        empty &= child->slot == VOLUME_HOLE;
+    }
+    if (empty)
+        cache_discard(parent, ref);
+    return true;
 }
 
-volume_error tree_discard(struct tree tree, uint64_t first, uint64_t end)
+static bool discard_tops(struct tree tree, struct discard discard)
 {
     uint64_t start = 0;
 
     for (uint32_t top = 0; top < VOLUME_TOPS; start += span_of(levels_of[top++]))
-        VOLUME_TRY(
-            discard_below(tree.owner, &tree.stored->tops[top], levels_of[top], start, first, end));
-    return VOLUME_OK;
+        if (!discard_below(tree.owner, &tree.stored->tops[top], levels_of[top], start, &discard))
+            return false;
+    return true;
+}
+
+volume_error tree_discard(struct tree tree, uint64_t first, uint64_t end)
+{
+    return discard_tops(tree, (struct discard){first, end, false}) ? VOLUME_OK : cache_fail();
+}
+
+bool tree_try_clear(struct tree tree)
+{
+    return discard_tops(tree, (struct discard){0, TREE_END, false});
+}
+
+void tree_clear(struct tree tree)
+{
+    discard_tops(tree, (struct discard){0, TREE_END, true});
 }

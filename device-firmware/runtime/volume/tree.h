@@ -20,7 +20,13 @@ volume_error tree_has(struct tree tree, uint64_t index, bool *found);
 /* Gives a changed block, filling a hole with zeros. With `overwrite`, all of it must be written. */
 volume_error tree_change(struct tree tree, uint64_t index, bool overwrite, struct block **block);
 
-/* Makes holes from `first` to before `end`. */
+/* Makes holes from `first` to before `end`. A damaged index in that range leaks its blocks. */
 volume_error tree_discard(struct tree tree, uint64_t first, uint64_t end);
+
+/* Discards everything. False if Linux fails a read: the rest is then whole, for another try. */
+bool tree_try_clear(struct tree tree);
+
+/* Discards everything, and leaks what it can't reach. */
+void tree_clear(struct tree tree);
 
 #endif

@@ -24,7 +24,7 @@ static watz_code find_root(struct volume_ref *root)
     watz_code code = is_throw_away() ? WATZ_OK : watz_port_read_record(&record);
 
     if (code == WATZ_OK && generation < record.generation)
-        watz_door_exit(WATZ_FAILED, 0, "the launch record is from before the volume's last reset");
+        watz_door_exit(WATZ_LAUNCH_TOO_OLD, 0, "");
     if (code == WATZ_OK && generation > record.generation) {
         record = (struct watz_volume_record){.generation = generation};
         code = watz_port_write_record(&record);
