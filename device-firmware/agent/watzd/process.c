@@ -44,7 +44,7 @@ static bool open_pipes(int ours[PROCESS_PIPES], int theirs[PROCESS_PIPES])
 }
 
 bool process_start(struct process *process, const struct settings *settings,
-                   const struct plan *plan, const struct plan_app *app)
+                   struct watz_bytes key_list, const struct plan_app *app)
 {
     int theirs[PROCESS_PIPES] = {-1, -1, -1};
     pid_t pid = -1;
@@ -56,7 +56,7 @@ bool process_start(struct process *process, const struct settings *settings,
         open_pipes(process->pipes, theirs))
         pid = child_fork(theirs, PROCESS_PIPES);
     if (pid == 0)
-        app_child_become(settings, plan->key_list, &app->desired);
+        app_child_become(settings, key_list, &app->desired);
     if (pid > 0)
         process->pid = pid;
     else

@@ -116,7 +116,7 @@ class Evidence:
         ueid = reader.expect(_UEID).blob(17)
         secure_boot = reader.expect(_OEMBOOT).boolean()
         kind = reader.expect(_PROFILE).expect(PROFILE).expect(_KIND).uint()
-        require(Kind.PLATFORM <= kind <= Kind.APP, "The evidence is of no known kind.")
+        require(Kind.PLATFORM <= kind <= Kind.PUBLISHER, "The evidence is of no known kind.")
         key = reader.expect(_KEY).blob(keys.POINT_SIZE)
         firmware, emulated, protected = reader.recurring(_read_platform)
         identity = _read_identity(reader.expect(_APP)) if has_identity else None
