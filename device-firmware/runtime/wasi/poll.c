@@ -73,7 +73,9 @@ static bool examine_descriptor(struct round *round, uint32_t fd, bool reads, str
     const uint32_t direction = reads ? WATZ_DOOR_READABLE : WATZ_DOOR_WRITABLE;
     struct watz_descriptor *descriptor;
 
-    if ((event->error = watz_descriptor_get(fd, right | WASI_RIGHT_POLL_FD_READWRITE, &descriptor)))
+    event->error =
+        (uint16_t)watz_descriptor_get(fd, right | WASI_RIGHT_POLL_FD_READWRITE, &descriptor);
+    if (event->error)
         return true;
     if (!descriptor->operations->read) {
         event->bytes = reads ? bytes_left(descriptor) : 0;

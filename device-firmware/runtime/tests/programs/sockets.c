@@ -29,10 +29,11 @@ static int type_of(int fd)
 static void tcp(char **address)
 {
     const int listener = watz_listen(*address), client = watz_connect(*address, 0);
-    const int server = accept(listener, NULL, NULL);
     char text[8] = "";
 
     CHECK(listener == FIRST_LISTENER && type_of(listener) == __WASI_FILETYPE_SOCKET_STREAM);
+
+    const int server = accept(listener, NULL, NULL);
     CHECK(client >= 0 && server >= 0 && type_of(server) == __WASI_FILETYPE_SOCKET_STREAM);
     CHECK(send(client, "pi", 2, 0) == 2 && recv(server, text, 2, MSG_PEEK) == 2);
     CHECK(write(client, "ng", 2) == 2 && recv(server, text, 4, MSG_WAITALL) == 4);

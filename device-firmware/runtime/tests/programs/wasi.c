@@ -219,7 +219,7 @@ static void output(char **unused)
     static char piece[200000];
 
     for (size_t size = 1, turn = 0; size < sizeof(piece); size += size / 4 + 1, turn++) {
-        memset(piece, 'a' + turn % 26, size);
+        memset(piece, 'a' + (int)(turn % 26), size);
         CHECK(write(1 + turn % 2, piece, size) == (ssize_t)size);
     }
     CHECK(write(1, "end", 3) == 3);
