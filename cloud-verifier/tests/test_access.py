@@ -1,9 +1,12 @@
 """Accounts, OIDC, tokens and the audit log."""
 
+import asyncio
 import json
 import os
 import subprocess
 import sys
+import threading
+from functools import partial
 from pathlib import Path
 
 import asyncpg
@@ -12,8 +15,12 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from watz_sdk.errors import WatzError
+from watz_verifier.access import passwords
+from watz_verifier.access.guessing import guess
+from watz_verifier.operation.rates import Limiter, Rates
+from watz_verifier.problems import RateLimited
 
-from .fleet import unique
+from .fleet import eventually, unique
 
 PASSWORD = "correct horse battery"
 
@@ -82,6 +89,47 @@ def test_guessing_a_password_is_cut_short(fleet):
     name = account(fleet, password=PASSWORD)
     statuses = [sign_in(fleet, name, f"guess {n}").status_code for n in range(14)]
     assert statuses[:10] == [401] * 10 and 429 in statuses
+
+
+def test_strangers_guesses_do_not_lock_the_owner_out(fleet):
+    def status(address, password):
+        body, headers = {"name": name, "password": password}, {"X-Forwarded-For": address}
+        return http.post("/v1/sign-in", json=body, headers=headers).status_code
+
+    name = account(fleet, password=PASSWORD)
+    http = fleet.http(url=fleet.replica(WATZ_TRUSTED_PROXIES="127.0.0.1")[1])
+    eventually(lambda: status("192.0.2.1", "guess") == 429)
+    assert status("192.0.2.2", PASSWORD) == 200
+    familiar = fleet.sql("SELECT origin FROM sign_in_origins WHERE account = $1", name)
+    assert [origin for (origin,) in familiar] == ["192.0.2.2"]
+
+
+def test_accounts_limit_counts_only_failures_and_spares_familiar_origins():
+    def attempt(origin, is_right, familiar=False):
+        check = partial(asyncio.sleep, 0, is_right)
+        return asyncio.run(guess(rates, "ada", origin, check, familiar=familiar))
+
+    rates = Rates(*(Limiter(1, 3, clock=lambda: 0) for _ in range(6)))
+    assert all(attempt(f"office {n}", True) for n in range(5))
+    assert not any(attempt(f"stranger {n}", False) for n in range(3))
+    with pytest.raises(RateLimited):
+        attempt("new", True)
+    assert attempt("home", True, familiar=True)
+
+
+def test_only_so_many_hashes_wait(monkeypatch):
+    async def crowd():
+        calls = (passwords.is_right("", None) for _ in range(passwords.MOST_WAITING + 1))
+        tasks = [asyncio.create_task(call) for call in calls]
+        await asyncio.sleep(0)
+        go.set()
+        *served, refused = await asyncio.gather(*tasks, return_exceptions=True)
+        assert all(result is True for result in served) and isinstance(refused, RateLimited)
+        assert await passwords.is_right("", None)
+
+    go = threading.Event()
+    monkeypatch.setattr(passwords, "_matches", lambda *_: go.wait())
+    asyncio.run(crowd())
 
 
 @pytest.mark.parametrize(

@@ -179,8 +179,13 @@ def test_commands_reach_every_route_of_the_api(fleet, watz, board, app, tmp_path
     token_id = fleet.client_with(token).call("GET", "/v1/me")["name"].split(":")[1]
     watz("account", "set", name, "--role", "viewer", "--password", stdin=password)
     session = watz("login", name, stdin=password).strip().partition("=")[2]
+    watz("reader", "add", app, tmp_path / "reader")
+    (reader,) = fleet.client.readers(app)
 
     for line, expected in [
+        (f"reader list {app}", reader["topic"]),
+        (f"reader remove {app} {reader['id']}", ""),
+        (f"volume reset {app} --device {board.id} --yes", "empty volume"),
         (f"webhook deliveries {hook}", "EVENT"),
         ("webhook list", "device.revoked"),
         (f"webhook remove {hook}", "Removed"),
@@ -234,4 +239,4 @@ def test_commands_reach_every_route_of_the_api(fleet, watz, board, app, tmp_path
     patterns = [re.sub("{.*?}", "[^/]+", f"{r.method} {r.path}") for r in ROUTES]
     missed = [p for p in patterns if not any(re.fullmatch(p, call) for call in reached)]
     # Those are the boards' own, and those of `watz login` in a process of its own.
-    assert [p for p in missed if not re.search("/v1/(attest/|enrol|sign-in/oidc)", p)] == []
+    assert [p for p in missed if not re.search("/v1/(attest/|enrol|time|sign-in/oidc)", p)] == []

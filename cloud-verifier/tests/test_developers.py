@@ -7,7 +7,7 @@ import pytest
 from watz_sdk.codes import Code
 from watz_sdk.errors import WatzError
 
-from .fleet import module, refusal_of, unique
+from .fleet import eventually, module, refusal_of, unique
 
 
 @pytest.fixture
@@ -50,32 +50,82 @@ def test_developers_release_leaves_a_board_that_becomes_protected(fleet, develop
     assert len(fleet.desired(board).apps) == 1
 
 
-def test_developers_own_code_gets_no_secret_unless_an_operator_says_so(
-    fleet, developer, board, app
-):
-    board.seal(developer.push(module(b"prints the model"), app, board.id))
+def launch(fleet, board, pusher, app, **settings):
+    pushed = pusher.push(module(), app, board.id, **settings)
+    board.seal(pushed, launch_sequence=board.launch_of(*fleet.desired(board).apps).sequence)
+    return board.identity
+
+
+def test_developers_own_code_gets_only_a_secret_that_is_set_for_it(fleet, watz, developer, app):
+    board = fleet.board().connect()
+    (file := board.credentials.with_name("sample")).write_bytes(b"sample")
+    watz("secret", "set", app, "default", file, "--unvetted")
+    launch(fleet, board, developer, app)
+    assert board.attest() == (1, b"sample")
+    watz("secret", "grant", app, "default", "all")
     assert refusal_of(board.attest) == Code.SECRET_NOT_GRANTED
     assert fleet.client.attestations(board.id)[-1]["claim"] == "approved_by"
-    grant = {"groups": ["all"], "unvetted": True}
-    fleet.client.call("PUT", f"/v1/secrets/{app}/default/grant", grant)
+    assert fleet.desired(board).apps == ()
+
+
+def test_unvetted_code_never_follows_a_secret_into_the_volume(fleet, developer, board, app):
+    running = fleet.desired(board.connect()).apps
+    fleet.client.call("DELETE", f"/v1/secrets/{app}/default")
+    for wasm, arguments in ((module(b"reads the volume"), None), (module(), ["evil.py"])):
+        with pytest.raises(WatzError, match="an operator must approve"):
+            developer.push(wasm, app, board.id, arguments)
+    assert [(a.release, board.launch_of(a)) for a in fleet.desired(board).apps] == [
+        (a.release, board.launch_of(a)) for a in running
+    ]
+
+
+def test_push_from_before_the_secret_waits_for_approval(fleet, developer, app):
+    group = unique("line")
+    board = fleet.board(group=group).connect()
+    pushed = developer.push(module(), app, group)
+    fleet.client.set_secret(app, "default", io.BytesIO(b"model"))
+    fleet.board(group=group)
+    assert fleet.desired(board).apps == ()
+    assert fleet.client.deployment(pushed["id"])["boards"] == 0
+    fleet.client.approve_release(app, pushed["release"])
+    assert fleet.client.deployment(pushed["id"])["boards"] == 2
+
+
+def test_approval_vets_the_launch_that_is_running(fleet, developer, app):
+    board = fleet.board().connect()
+    fleet.client.approve_release(app, launch(fleet, board, developer, app).release.hex())
+    fleet.client.set_secret(app, "default", io.BytesIO(b"model"))
     assert board.attest() == (1, b"model")
 
 
-def test_approved_code_with_a_developers_arguments_gets_no_secret(fleet, developer, board, app):
-    def launch(pusher, **settings):
-        pushed = pusher.push(module(), app, board.id, **settings)
-        board.seal(pushed, launch_sequence=board.launch_of(*fleet.desired(board).apps).sequence)
-        return board.identity
+def test_only_an_operators_arguments_and_environment_get_a_secret(fleet, developer, app):
+    board = fleet.board().connect()
+    launch(fleet, board, fleet.client, app, arguments=["safe"], environment={"A": "1", "B": "2"})
+    tainted = [
+        launch(fleet, board, developer, app, **settings)
+        for settings in ({}, {"arguments": ["safe"]}, {"arguments": ["evil.py"]})
+    ]
+    launch(fleet, board, developer, app, arguments=["safe"], environment={"B": "2", "A": "1"})
+    fleet.client.set_secret(app, "default", io.BytesIO(b"model"))
+    assert board.attest() == (1, b"model")
+    for board.identity in tainted:  # root kept the old launch records
+        assert refusal_of(board.attest) == Code.SECRET_NOT_GRANTED
 
-    board.connect()
-    tainted = launch(developer, arguments=["evil.py"])
-    assert refusal_of(board.attest) == Code.SECRET_NOT_GRANTED
-    launch(developer)
-    assert board.attest() == (1, b"model")
-    launch(fleet.client, arguments=["good.py"])
-    assert board.attest() == (1, b"model")
-    board.identity = tainted  # root kept the old launch record
-    assert refusal_of(board.attest) == Code.SECRET_NOT_GRANTED
+
+def test_developer_cannot_deploy_anothers_release(fleet, developer, app):
+    board, wasm = fleet.board(), module(unique("theirs").encode())
+    theirs = fleet.client.push(wasm, unique("other"), board.id)["release"]
+    with pytest.raises(WatzError, match="no such release"):
+        developer.call("POST", "/v1/deployments", {"app": app, "release": theirs, "to": board.id})
+    assert developer.push(wasm, app, board.id)["release"] == theirs  # it has the module itself
+
+
+def test_developer_sees_only_its_own_apps_on_a_board(fleet, developer, board, app):
+    fleet.client.push(module(), unique("other"), board.id)
+    board.report(fleet.desired(board.connect()), "running")
+    eventually(lambda: len(fleet.client.device(board.id)["apps"]) == 2)
+    seen = [developer.device(board.id), *developer.devices(search=board.id)]
+    assert [list(device["apps"]) for device in seen] == [[app], [app]]
 
 
 def test_developer_neither_retires_nor_revives_an_operators_release(fleet, developer, board, app):

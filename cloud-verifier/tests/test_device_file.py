@@ -59,6 +59,13 @@ def test_too_many_rows_are_refused_with_the_limit(monkeypatch):
         read(f"public_key\n{A}\n{B}\n{A}\n")
 
 
+@pytest.mark.parametrize("name", ['a;"=1+1', 'a; "" @x', "a;'\"=1"])
+def test_quote_after_a_semicolon_hides_no_formula(name):
+    text = device_file.write_rows([("public_key", "name"), (A, name)])
+    assert read(text)[0].name == name
+    assert all(part.startswith("'") for part in text.split(";")[1:])
+
+
 @settings(derandomize=True, deadline=None, database=None)
 @given(st.text("=+-@';,\" aé1", min_size=1, max_size=8).map(str.strip).filter(bool))
 def test_any_name_survives_an_export_and_starts_no_formula(name):

@@ -83,14 +83,15 @@ def test_wrong_claim_gives_a_contraindicated_result(fleet, http, board, lies, ve
     assert result["verdict"] == appraisal["ear_verifier_claims"]["verdict"] == verdict
 
 
-def test_result_follows_the_board_and_the_release(fleet, http, board, app):
+def test_result_follows_the_board_and_the_release(fleet, http, app):
     def outcome(length=32):
         nonce = challenge(fleet.client)
         result = verify(http, nonce, board.evidence(Kind.APP, nonce[:length]))
         return result["status"], result["verdict"]
 
-    assert outcome(length=8)[1] == "anchor_mismatch"
+    board = fleet.board()
     board.seal(pushed := fleet.acting_as("developer", app).push(module(b"new"), app, board.id))
+    assert outcome(length=8)[1] == "anchor_mismatch"
     assert outcome() == ("warning", "ok")
     fleet.client.retire_release(app, pushed["release"])
     assert outcome() == ("contraindicated", "release_not_approved")

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import pytest
 
+from watz_sdk.formats import cbor
 from watz_sdk.formats.evidence import Kind
 from watz_sdk.formats.keys import new_key, point_of
 from watz_verifier.api import ROUTES
 
 from .fleet import module, unique
-from .simulated_board import FIRMWARE
+from .simulated_board import FIRMWARE, certificate_request
 
 ROLES = ["anyone", "viewer", "developer", "operator", "admin"]
 PASSWORD = "correct horse battery"
@@ -33,6 +34,7 @@ TABLE = [
     Row("GET /.well-known/jwks.json", "anyone"),
     Row("POST /v1/attest/handshake", "anyone", status=BAD_MESSAGE),
     Row("POST /v1/attest/evidence", "anyone", status=BAD_MESSAGE),
+    Row("POST /v1/time", "anyone", body="time_request"),
     Row("POST /v1/enrol/challenge", "anyone"),
     Row("POST /v1/enrol", "anyone", status=BAD_MESSAGE),
     Row("POST /v1/sign-in", "anyone", "account.sign_in", "credentials"),
@@ -68,6 +70,10 @@ TABLE = [
     Row("POST /v1/apps/{app}/releases/{release}/approve", "operator", "release.approve"),
     Row("POST /v1/apps/{app}/releases/{release}/retire", "developer", "release.retire"),
     Row("GET /v1/apps/{app}/logs", "viewer"),
+    Row("GET /v1/apps/{app}/readers", "viewer"),
+    Row("POST /v1/apps/{app}/readers", "operator", "reader.add", "reader_request"),
+    Row("DELETE /v1/apps/{app}/readers/{reader}", "operator", "reader.remove"),
+    Row("POST /v1/apps/{app}/volumes/{device}/reset", "operator", "volume.reset"),
     Row("POST /v1/deployments", "developer", "deployment.create", "push"),
     Row("GET /v1/deployments/{deployment}", "viewer"),
     Row("GET /v1/secrets/{app}", "viewer"),
@@ -142,7 +148,16 @@ class Stage:
         return 1
 
     def device(self):
-        return self.fleet.board().id
+        return self.board.id if self.pushed else self.fleet.board().id
+
+    def reader(self):
+        return self.admin.add_reader(self.own_app, certificate_request(new_key()))["id"]
+
+    def reader_request(self):
+        return {"request": base64.b64encode(certificate_request(new_key())).decode()}
+
+    def time_request(self):
+        return cbor.message(bytes(32))
 
     def token(self):
         return self.admin.call("POST", "/v1/tokens", self.token_request())["id"]
@@ -217,6 +232,7 @@ def test_table_has_every_route():
 
 def test_every_call_that_changes_something_is_audited():
     quiet = {row.route for row in TABLE if not row.audited_as and not row.route.startswith("GET")}
+    quiet.remove("POST /v1/time")  # stores nothing
     in_the_attestation_log = "/v1/(attest/.*|enrol.*|challenges|verify)"
     assert all(re.fullmatch(f"POST {in_the_attestation_log}", route) for route in quiet)
 

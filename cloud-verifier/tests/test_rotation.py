@@ -2,6 +2,8 @@
 
 import io
 import shutil
+import socket
+import ssl
 
 import jwt
 import pytest
@@ -12,6 +14,7 @@ from watz_sdk.cli.main import main
 from watz_sdk.codes import Code
 from watz_sdk.errors import WatzError
 from watz_sdk.formats.keys import key_id
+from watz_verifier.keys.online import OnlineKeys
 
 from .fleet import eventually, module, refusal_of
 
@@ -80,14 +83,49 @@ def test_storage_key(fleet, board, app, tmp_path):
         fleet.replica(WATZ_KEYS=str(stolen))
 
 
-def test_tls_authorities_twice_over(fleet):
+def test_storage_rotation_that_is_finished_too_soon_loses_no_secret(fleet, board):
+    keys = fleet.services.keys
+    old = (keys.online / "key-encryption.key").read_bytes()
+    (row,) = fleet.sql("SELECT id, wrapped_by, wrapped FROM data_keys")
+    for step in ("prepare", "activate"):
+        rotate(fleet, "storage", step)
+    eventually(lambda: report(fleet)["keys_to_wrap"] == 0)
+    # A damaged file holds the replica back, so that the row is still old when the key goes.
+    good = (keys.online / "verifier.key").read_bytes()
+    (keys.online / "verifier.key").write_text("half written")
+    eventually(lambda: "verifier.key" in fleet.services.verifier.log_file.read_text())
+    rotation.rotate(keys, "storage", "finish")
+    fleet.sql("UPDATE data_keys SET wrapped_by = $2, wrapped = $3 WHERE id = $1", *row)
+    (keys.online / "verifier.key").write_bytes(good)
+    eventually(lambda: report(fleet)["replicas"] == [keys.fingerprint])
+    assert board.attest() == (1, b"model")
+    assert [path.read_bytes() for path in keys.folder.glob("offline/key-encryption.*")] == [old]
+
+
+def is_admitted_as_gateway(services, keys):
+    tls = ssl.create_default_context(cafile=services.authority_file)
+    tls.load_cert_chain(keys / "gateway.crt", keys / "gateway.key")
+    with socket.create_connection(("127.0.0.1", services.broker.gateway_port), 60) as plain:
+        try:
+            with tls.wrap_socket(plain, server_hostname="127.0.0.1") as connection:
+                connection.sendall(b"\x10\x0d\0\x04MQTT\x04\x02\0\x3c\0\x01x")
+                return connection.recv(4) == b"\x20\x02\0\0"
+        except (ssl.SSLError, ConnectionError):
+            return False
+
+
+def test_tls_authorities_twice_over(fleet, tmp_path):
     services = fleet.services
+    first_keys = shutil.copytree(services.keys.online, tmp_path / "first")
     connected, in_a_drawer = fleet.board().connect(), fleet.board()
     old_enrolment, broker = in_a_drawer.enrol(), services.broker.daemon.pid
     image = services.authority_file.read_bytes()
     for step in rotation.STEPS * 2:
         rotate(fleet, "tls", step)
         assert fleet.desired(fleet.board().connect()) and fleet.desired(connected)
+        assert is_admitted_as_gateway(services, services.keys.online)
+    assert OnlineKeys(first_keys).share != OnlineKeys(services.keys.online).share
+    assert is_admitted_as_gateway(services, first_keys)
     assert services.broker.daemon.pid == broker and not connected.is_cut_off
     assert image.decode() not in connected.enrol().broker_authority
 
@@ -96,6 +134,7 @@ def test_tls_authorities_twice_over(fleet):
     eventually(
         lambda: "gateway is connected" in services.verifier.log_file.read_text().splitlines()[-1]
     )
+    assert not is_admitted_as_gateway(services, first_keys)
     with pytest.raises(OSError):
         in_a_drawer.connect(enrolment=old_enrolment)
     in_a_drawer.disconnect()

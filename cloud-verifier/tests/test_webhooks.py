@@ -12,8 +12,9 @@ import pytest
 from watz_sdk.codes import Code
 from watz_sdk.errors import WatzError
 from watz_verifier.webhooks.addresses import check_address
+from watz_verifier.webhooks.events import Event
 
-from .fleet import eventually, module, refusal_of
+from .fleet import eventually, module, refusal_of, unique
 
 
 class Receiver(BaseHTTPRequestHandler):
@@ -39,7 +40,9 @@ def receiver(fleet):
         server.calls, server.statuses = [], []
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}/hook"
-        server.hook = fleet.client.call("POST", "/v1/webhooks", {"url": url})
+        # Another test's rollout may yet finish.
+        events = [event for event in Event if event is not Event.ROLLOUT_FINISHED]
+        server.hook = fleet.client.call("POST", "/v1/webhooks", {"url": url, "events": events})
         server.deliveries = lambda: fleet.client.latest(
             f"/v1/webhooks/{server.hook['id']}/deliveries", None
         )
@@ -77,6 +80,34 @@ def test_events_arrive_signed_and_repeats_do_not(fleet, receiver, app):
     assert key.hex() not in str(fleet.sql("SELECT k::text FROM data_keys k"))
 
 
+def test_rollout_finishes_once_when_its_last_board_has_started(fleet, receiver, app):
+    def finished():
+        bodies = fleet.sql("SELECT body FROM deliveries WHERE event = 'rollout.finished'")
+        return [json.loads(body)["data"]["deployment"] for (body,) in bodies]
+
+    def wait_for_a_later_rollout():
+        witness = fleet.board().connect()
+        later = fleet.client.push(module(), app, witness.id)["id"]
+        witness.report(fleet.desired(witness), "running")
+        eventually(lambda: later in finished())
+
+    hook = {"url": receiver.hook["url"], "events": ["rollout.finished"]}
+    fleet.client.call("POST", "/v1/webhooks", hook)
+    group = unique("line")
+    first, last = (fleet.board(group=group).connect() for _ in range(2))
+    rollout = fleet.client.push(module(), app, group)["id"]
+    first.report(fleet.desired(first), "running")
+    last.report(desired := fleet.desired(last), "failed", code=Code.TRAPPED.value)
+    fleet.settle(last)
+    wait_for_a_later_rollout()
+    assert rollout not in finished()
+    for phase in ("running", "exited"):
+        last.report(desired, phase)
+        fleet.settle(last)
+        wait_for_a_later_rollout()
+        assert finished().count(rollout) == 1
+
+
 def test_failed_call_is_repeated_and_a_redirect_is_not_followed(fleet, receiver):
     allow(fleet, "127.0.0.1/32")
     receiver.statuses += [500, 307]
@@ -88,7 +119,11 @@ def test_failed_call_is_repeated_and_a_redirect_is_not_followed(fleet, receiver)
 
 def test_private_address_is_not_called_however_it_is_spelt(fleet, receiver):
     for host in ("localhost", "2130706433", "[::ffff:127.0.0.1]"):  # all are the receiver
-        fleet.client.call("POST", "/v1/webhooks", {"url": f"http://{host}:{receiver.server_port}/"})
+        fleet.client.call(
+            "POST",
+            "/v1/webhooks",
+            {"url": f"http://{host}:{receiver.server_port}/", "events": [Event.REVOKED]},
+        )
     fleet.client.revoke(fleet.board().id)
     eventually(lambda: len(fleet.sql("SELECT FROM deliveries WHERE last_error IS NOT NULL")) == 4)
     assert all("private address" in e for (e,) in fleet.sql("SELECT last_error FROM deliveries"))

@@ -31,7 +31,7 @@ class Incoming:
         self, action: str, subject: str = "", *, fleet: bool = False
     ) -> contextlib.AbstractAsyncContextManager[Change]:
         """A transaction with its audit entry. Pass `fleet` if it may change what boards run."""
-        return audited(self.pool, self.caller.name, self.address, action, subject, fleet=fleet)
+        return audited(self.context, self.caller.name, self.address, action, subject, fleet=fleet)
 
     async def stream(self, limit: int, what: str) -> AsyncIterator[bytes]:
         size = 0

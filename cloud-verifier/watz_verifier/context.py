@@ -15,6 +15,7 @@ from watz_verifier.operation.rates import Rates
 from watz_verifier.settings import Settings
 
 T = TypeVar("T")
+MOST_MODULES = 4
 
 
 @dataclass
@@ -30,6 +31,8 @@ class Context:
     compilers: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
     # Each holds a connection for as long as its sender takes.
     uploads: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(3))
+    # Each holds a whole module in memory, until it is compiled.
+    modules: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(MOST_MODULES))
     _parts: dict[object, Any] = field(default_factory=dict)
 
     def part(self, make: Callable[[], T]) -> T:

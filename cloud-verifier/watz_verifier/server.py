@@ -16,6 +16,8 @@ from watz_verifier.access.tokens import install_first_token
 from watz_verifier.api import Api
 from watz_verifier.context import Context
 from watz_verifier.database import UNAVAILABLE, open_pools
+from watz_verifier.deployments.outcomes import announce_finished
+from watz_verifier.deployments.revoked import reassign_revoked
 from watz_verifier.devices.ageing import age_devices
 from watz_verifier.gateway.connection import run_gateway
 from watz_verifier.gateway.inbox import Inbox
@@ -35,6 +37,8 @@ _JOBS: tuple[tuple[Job, float], ...] = (
     (run_gateway, 0.5),
     (following.follow_folder, 1),
     (following.sign_bundles_again, 2),
+    (reassign_revoked, 1),
+    (announce_finished, 1),
     (send_due, 0.5),
     (age_devices, 5),
     (sweep, 60),

@@ -23,6 +23,7 @@ async def sweep(context: Context) -> None:
     )
     await _remove(context, "deliveries", "created_at < now() - $1::interval", days(30))
     await _remove(context, "tokens", "account IS NOT NULL AND expires_at < now()")
+    await _remove(context, "sign_in_origins", "seen_at < now() - $1::interval", days(90))
     # By then the board's last certificate has expired.
     await _remove(context, "broker_bans", "since < now() - $1::interval", LIFETIME + days(1))
     await _remove(context, "replicas", "seen_at < now() - $1::interval", days(1))

@@ -14,7 +14,7 @@ from watz_sdk.errors import WatzError
 from watz_sdk.formats.mqtt import BANNED_ROLE, CONTROL_TOPIC
 
 _PLUGIN = "mosquitto_dynamic_security.so"
-_TLS_FILES = ("board-authorities.crt", "gateway.crt", "broker.crt", "broker.key")
+_TLS_FILES = ("board-authorities.crt", "gateway-authorities.crt", "broker.crt", "broker.key")
 
 _ACCESS_RULES = f"""\
 pattern read watz/%u/down/#
@@ -52,7 +52,7 @@ use_username_as_clientid true
 
 # For the verifier's replicas, which share a certificate but need a client id each.
 listener {gateway_port} 127.0.0.1
-cafile {folder}gateway.crt
+cafile {folder}gateway-authorities.crt
 certfile {folder}broker.crt
 keyfile {folder}broker.key
 require_certificate true

@@ -25,11 +25,6 @@ def cross_certificate(key: PrivateKey, name: str, old: bytes, old_key: PrivateKe
     return _finish(_draft(key, name, is_authority=True).issuer_name(_subject_of(old)), old_key)
 
 
-def own_client_certificate(key: PrivateKey, name: str) -> bytes:
-    """Self-signed, for a listener that trusts this one client."""
-    return _finish(_draft(key, name, is_authority=False).issuer_name(_named(name)), key)
-
-
 def hosts_of(certificate: bytes) -> list[str]:
     extensions = x509.load_pem_x509_certificate(certificate).extensions
     names = extensions.get_extension_for_class(x509.SubjectAlternativeName).value

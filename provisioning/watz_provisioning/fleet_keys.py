@@ -1,7 +1,7 @@
 """A fleet's keys on disk. The verifier is given `online/`, and never `offline/`.
 
-Servers and clients have separate TLS authorities, so that nothing the verifier issues to a board
-can pass for a server.
+Servers, boards and the gateway have separate TLS authorities, so that nothing the verifier issues
+to a board can pass for a server or the gateway.
 """
 
 import secrets
@@ -85,13 +85,20 @@ class FleetKeys:
             issuer = _read(self.authority_file), load_key(self.offline / "server-authority.key")
             return certificates.server_certificate(key, tls_names, *issuer)
 
+        def for_gateway(key: PrivateKey) -> bytes:
+            issuer = _read(gateway_authority), load_key(self.offline / "gateway-authority.key")
+            return certificates.client_certificate(key, GATEWAY_NAME, *issuer)
+
+        gateway_authority = self.online / "gateway-authority.crt"
+        self._create("gateway-authority.crt", lambda: authority("gateway-authority", self.offline))
+        self._create("gateway-authorities.crt", lambda: _read(gateway_authority))
         self._create("server-authority.crt", lambda: authority("server-authority", self.offline))
         self._create("client-authority.crt", lambda: authority("client-authority", self.online))
         self._create("server-authorities.crt", lambda: _read(self.authority_file))
         self._create("board-authorities.crt", lambda: _read(self.client_authority_file))
         self._certify("https", for_server)
         self._certify("broker", for_server)
-        self._certify("gateway", lambda key: certificates.own_client_certificate(key, GATEWAY_NAME))
+        self._certify("gateway", for_gateway)
 
     def _certify(self, name: str, issue: Callable[[PrivateKey], bytes]) -> None:
         self._create(f"{name}.crt", lambda: issue(load_or_create_key(self.online / f"{name}.key")))

@@ -11,9 +11,16 @@ from collections.abc import Callable
 from pathlib import Path
 
 from watz_provisioning import certificates
-from watz_provisioning.fleet_keys import FleetKeys, authority_name, load_key, private_pem
+from watz_provisioning.fleet_keys import (
+    GATEWAY_NAME,
+    FleetKeys,
+    authority_name,
+    load_key,
+    private_pem,
+)
 from watz_provisioning.private_files import locked, write_private
 from watz_sdk.errors import WatzError
+from watz_sdk.formats.fields import sha256
 from watz_sdk.formats.key_list import KeyList
 from watz_sdk.formats.keys import new_key, point_of
 
@@ -69,22 +76,30 @@ def _storage(keys: FleetKeys, step: str) -> Files:
         return {waiting: secrets.token_bytes(32)}
     if step == "activate":
         return {old: _read(keys, current), current: _read(keys, waiting), waiting: b""}
-    return {old: b""}
+    # Backups need it, and so does the database if this step was forced too soon.
+    key = _read(keys, old)
+    return {f"offline/key-encryption.{sha256(key)[:4].hex()}.key": key, old: b""}
 
 
 def _tls(keys: FleetKeys, step: str) -> Files:
-    # What boards and the gateway trust of the broker, and what the broker trusts of boards.
-    trusted = {"server": "online/server-authorities.crt", "client": "online/board-authorities.crt"}
+    # What boards and the gateway trust of the broker, and what the broker trusts of each.
+    trusted = {
+        "server": "online/server-authorities.crt",
+        "client": "online/board-authorities.crt",
+        "gateway": "online/gateway-authorities.crt",
+    }
     if step == "finish":
         return {name: _read(keys, f"online/{r}-authority.crt") for r, name in trusted.items()}
     if step == "prepare":
-        files = _new_authority("server-authority") | _new_authority("client-authority")
+        files: Files = {}
         for role, name in trusted.items():
+            files |= _new_authority(f"{role}-authority")
             files[name] = _read(keys, name) + files[f"offline/{role}-authority.next.crt"]
         return files
 
     files = _succeed(keys, "server-authority", "offline")
     files |= _succeed(keys, "client-authority", "online")
+    files |= _new_gateway(keys)
     issuer = (
         files["online/server-authority.crt"],
         load_key(keys.offline / "server-authority.next.key"),
@@ -95,6 +110,17 @@ def _tls(keys: FleetKeys, step: str) -> Files:
         files[f"online/{server}.key"] = private_pem(key)
         files[f"online/{server}.crt"] = leaf + files["online/server-authority.chain"]
     return files
+
+
+def _new_gateway(keys: FleetKeys) -> Files:
+    files, key = _succeed(keys, "gateway-authority", "offline"), new_key()
+    signer = load_key(keys.offline / "gateway-authority.next.key")
+    authority = files["online/gateway-authority.crt"]
+    leaf = certificates.client_certificate(key, GATEWAY_NAME, authority, signer)
+    return files | {
+        "online/gateway.key": private_pem(key),
+        "online/gateway.crt": leaf + files["online/gateway-authority.chain"],
+    }
 
 
 def _new_authority(role: str) -> Files:

@@ -2,27 +2,43 @@
 
 import asyncio
 import os
+import threading
 import unicodedata
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from cryptography.exceptions import InvalidKey
 from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
 from pydantic import Field
+
+from watz_verifier.problems import RateLimited
+
+T = TypeVar("T")
 
 NewPassword = Annotated[str, Field(min_length=12, max_length=256)]
 Password = Annotated[str, Field(max_length=256)]
 
 # Each hash takes 64 MiB, so they are made one at a time.
 _worker = ThreadPoolExecutor(1)
+MOST_WAITING = 16
+_places = threading.Semaphore(MOST_WAITING)
 
 
 async def hash_password(password: str) -> str:
-    return await asyncio.wrap_future(_worker.submit(_hash, password))
+    return await _in_turn(lambda: _hash(password))
 
 
 async def is_right(password: str, stored: str | None) -> bool:
-    return await asyncio.wrap_future(_worker.submit(_matches, password, stored))
+    return await _in_turn(lambda: _matches(password, stored))
+
+
+async def _in_turn(work: Callable[[], T]) -> T:
+    if not _places.acquire(blocking=False):
+        raise RateLimited(2)
+    future = _worker.submit(work)
+    future.add_done_callback(lambda _: _places.release())
+    return await asyncio.wrap_future(future)
 
 
 def _hash(password: str) -> str:

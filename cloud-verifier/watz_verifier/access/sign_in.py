@@ -2,11 +2,13 @@
 
 import datetime
 import logging
+from functools import partial
 
 from pydantic import BaseModel, Field
 
 from watz_verifier.access import oidc, passwords, tokens
 from watz_verifier.access.accounts import AccountName
+from watz_verifier.access.guessing import guess
 from watz_verifier.access.roles import Role
 from watz_verifier.audit.store import audited
 from watz_verifier.calls import Call, Incoming
@@ -111,11 +113,14 @@ async def change_password(call: Call, given: PasswordChange) -> None:
 
 
 async def _matching_hash(call: Incoming, name: str, password: str) -> str | None:
-    call.context.rates.sign_in_address.take(origin(call.address))
-    call.context.rates.sign_in_account.take(name)
+    rates, source = call.context.rates, origin(call.address)
+    rates.sign_in_address.take(source)
     query = "SELECT password_hash FROM accounts WHERE name = $1"
     stored: str | None = await call.pool.fetchval(query, name)
-    if await passwords.is_right(password, stored):
+    query = "SELECT true FROM sign_in_origins WHERE account = $1 AND origin = $2"
+    familiar = bool(await call.pool.fetchval(query, name, source))
+    check = partial(passwords.is_right, password, stored)
+    if await guess(rates, name, source, check, familiar=familiar):
         return stored
     # A name that is no account's may be a password in the wrong field.
     fields = {"account": name if stored else None, "address": call.address}
@@ -125,12 +130,17 @@ async def _matching_hash(call: Incoming, name: str, password: str) -> str | None
 
 async def _begin(call: Incoming, name: str, column: str, proof: str) -> tokens.NewToken:
     async with audited(
-        call.pool, f"account:{name}", call.address, "account.sign_in", name
+        call.context, f"account:{name}", call.address, "account.sign_in", name
     ) as change:
         # An admin may have changed the account while the proof was checked.
         unchanged = f"SELECT true FROM accounts WHERE name = $1 AND {column} = $2 FOR SHARE"
         if not await change.db.fetchval(unchanged, name, proof):
             raise Unauthenticated(_WRONG)
+        await change.db.execute(
+            """INSERT INTO sign_in_origins VALUES ($1, $2)
+               ON CONFLICT (account, origin) DO UPDATE SET seen_at = now()""",
+            *(name, origin(call.address)),
+        )
         change.note(by=column.removesuffix("_hash"))
         return await tokens.issue(change.db, name, _LIFETIME, None)
 

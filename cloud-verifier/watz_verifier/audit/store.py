@@ -4,7 +4,9 @@ import contextlib
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 
-from watz_verifier.database import Connection, Pool, lock
+from watz_verifier.audit.turns import transaction
+from watz_verifier.context import Context
+from watz_verifier.database import Connection, lock
 
 SYSTEM = "verifier"
 
@@ -23,12 +25,15 @@ class Change:
 
 @contextlib.asynccontextmanager
 async def audited(
-    pool: Pool, actor: str, address: str | None, action: str, subject: str, *, fleet: bool = False
+    context: Context,
+    actor: str,
+    address: str | None,
+    action: str,
+    subject: str,
+    *,
+    fleet: bool = False,
 ) -> AsyncIterator[Change]:
-    """`fleet` changes take turns, so that a board endorsed during a push does not miss it."""
-    async with pool.acquire() as connection, connection.transaction():
-        if fleet:
-            await lock(connection, "fleet")
+    async with transaction(context, fleet=fleet) as connection:
         change = Change(connection, subject)
         yield change
         await record(connection, actor, address, action, change.subject, change.details)

@@ -17,7 +17,8 @@ _REASSIGN = """
                coalesce(group_name IN (TABLE protected_groups), false) AS protected
         FROM devices WHERE standing <> 'pending' AND {condition}
     ), offers AS MATERIALIZED (
-        SELECT id, app, target_kind, target, launch_vetted, vetted, retired_at
+        SELECT id, app, target_kind, target, launch_vetted, vetted, retired_at,
+               app IN (TABLE guarded_apps) AS guarded
         FROM deployments JOIN approvals USING (app, release)
     ), latest AS (
         SELECT DISTINCT ON (b.id, p.app) b.id AS device_id, p.app, p.id AS deployment,
@@ -26,7 +27,8 @@ _REASSIGN = """
         CROSS JOIN LATERAL (VALUES ('all', ''), ('group', b.group_name), ('device', b.id))
              AS t (kind, name)
         JOIN offers p ON (p.target_kind, p.target) = (t.kind, t.name)
-        WHERE b.standing = 'endorsed' AND (NOT b.protected OR p.vetted AND p.launch_vetted)
+        WHERE b.standing = 'endorsed'
+          AND (NOT (b.protected OR p.guarded) OR p.vetted AND p.launch_vetted)
         ORDER BY b.id, p.app, p.id DESC
     ), wanted AS (
         SELECT * FROM latest WHERE retired_at IS NULL
@@ -38,7 +40,7 @@ _REASSIGN = """
     ), changed AS (
         INSERT INTO assignments AS a SELECT device_id, app, deployment, $1 FROM wanted
         ON CONFLICT (device_id, app) DO UPDATE
-        SET deployment = excluded.deployment, launch_sequence = $1
+        SET deployment = excluded.deployment, launch_sequence = $1, started = false
         WHERE a.deployment <> excluded.deployment
         RETURNING device_id, app, deployment
     ), noted AS (

@@ -10,12 +10,14 @@ from watz_verifier.calls import Call
 from watz_verifier.database import Database
 from watz_verifier.deployments.assignments import reassign, reassign_release
 from watz_verifier.deployments.desired import launch_record
-from watz_verifier.deployments.targets import is_protected, resolve_target
+from watz_verifier.deployments.targets import Target, is_protected, resolve_target
 from watz_verifier.devices.store import ReportedApp
 from watz_verifier.inputs import BIGINT_MAX, Body, Digest, Name, Number, Reference
 from watz_verifier.problems import Forbidden, NotFound
-from watz_verifier.releases.approvals import approve
+from watz_verifier.releases import launches
+from watz_verifier.releases.approvals import approve, own_settings
 from watz_verifier.routing import Routes
+from watz_verifier.secrets.guarding import is_guarded
 from watz_verifier.webhooks.events import Event, announce
 
 routes = Routes("deployments")
@@ -27,7 +29,8 @@ _BOARDS = """
     SELECT d.id AS device,
            CASE WHEN (d.reported_apps -> a.app -> 'launch_sequence')::numeric = a.launch_sequence
                 THEN d.reported_apps -> a.app END AS report
-    FROM assignments a JOIN devices d ON d.id = a.device_id WHERE a.deployment = $1
+    FROM assignments a JOIN devices d ON d.id = a.device_id
+    WHERE a.deployment = $1 AND d.standing = 'endorsed'
 """
 
 
@@ -60,26 +63,22 @@ async def deploy(call: Call, push: Push) -> Deployment:
     """Approve a release for an app, and have the target run it, later boards included."""
     call.caller.require_app(push.app)
     release = bytes.fromhex(push.release)
-    arguments, environment = await _launch_settings(call.pool, release, push)
+    arguments, environment = await _launch_settings(call, release, push)
     # Refuse now what could not be signed for a board later.
     trial = launch_record(
         "0" * 32, push.app, BIGINT_MAX, release, arguments, environment, BIGINT_MAX
     )
     trial.sign(call.context.keys.release)
-    # Arguments can turn approved code, such as an interpreter, to any purpose.
-    launch_vetted = call.caller.has(Role.OPERATOR) or (push.arguments, push.environment) == (
-        None,
-        {},
-    )
+    launch = (push.app, release, arguments, environment)
 
     async with call.change("deployment.create", push.app, fleet=True) as change:
         target = await resolve_target(change.db, push.to)
         vetted, approval_changed = await approve(change.db, call.caller, push.app, release)
-        if not (vetted and launch_vetted) and await is_protected(change.db, target):
-            raise Forbidden(
-                f"{push.to} has protected boards. A developer can give them only a release that an "
-                "operator has approved, with its own arguments and environment."
-            )
+        if call.caller.has(Role.OPERATOR):
+            approval_changed |= await launches.vet(change.db, *launch)
+        launch_vetted = await launches.is_vetted(change.db, *launch)
+        if not (vetted and launch_vetted):
+            await _check_open_to_unvetted(change.db, push, target)
         await change.db.execute(
             "DELETE FROM deployments WHERE (target_kind, target, app) = ($1, $2, $3)",
             *(*target, push.app),
@@ -108,18 +107,26 @@ async def show_deployment(call: Call, deployment: Number) -> Deployment:
     return found
 
 
-async def _launch_settings(
-    database: Database, release: bytes, push: Push
-) -> tuple[list[str], list[str]]:
-    own = await database.fetchrow(
-        "SELECT arguments, environment FROM releases WHERE id = $1", release
+async def _check_open_to_unvetted(database: Database, push: Push, target: Target) -> None:
+    if await is_protected(database, target):
+        cause = f"{push.to} has protected boards"
+    elif await is_guarded(database, push.app):
+        cause = f"{push.app} has had a secret for vetted releases only, which its volumes may hold"
+    else:
+        return
+    raise Forbidden(
+        f"{cause}, so an operator must approve this release with these arguments and environment. "
+        "Ask one to push it or, if they are the module's own, to run "
+        f"`watz release approve {push.app} {push.release}`."
     )
-    if own is None:
-        raise NotFound("There is no such release. Upload the module first.")
+
+
+async def _launch_settings(call: Call, release: bytes, push: Push) -> tuple[list[str], list[str]]:
+    arguments, environment = await own_settings(call.pool, call.caller, push.app, release)
     if any(not name or "=" in name for name in push.environment):
         raise WatzError("A variable's name can't be empty, or contain '='.")
-    variables = dict(variable.split("=", 1) for variable in own["environment"]) | push.environment
-    arguments = own["arguments"] if push.arguments is None else push.arguments
+    variables = dict(variable.split("=", 1) for variable in environment) | push.environment
+    arguments = arguments if push.arguments is None else push.arguments
     return arguments, [f"{name}={value}" for name, value in variables.items()]
 
 

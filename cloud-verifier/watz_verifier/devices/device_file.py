@@ -21,9 +21,11 @@ MOST_ROWS = 1_000_000
 USED_COLUMNS = ("public_key", "name", "group", "id", "status")
 _LINES_BEFORE_HEADER = 100
 _NOT_IN_SERVICE = ("pending", "revoked", "decommissioned")
-# Where a spreadsheet would see the start of a formula. Some split a line at semicolons.
-_FORMULA = re.compile(r"(^|;)(?=['=+\-@\t\r])")
-_GUARDED = re.compile(r"(^|;)'(?=['=+\-@\t\r])")
+# Where a spreadsheet would see the start of a formula. Some split a line at semicolons, and then
+# drop the quotes and spaces that a part starts with.
+_START = r"""(?=[" ]*['=+\-@\t\r])"""
+_FORMULA = re.compile(f"(^|;){_START}")
+_GUARDED = re.compile(f"(^|;)'{_START}")
 
 
 class Row(NamedTuple):

@@ -11,8 +11,9 @@ from fastapi.responses import StreamingResponse
 
 from watz_sdk.formats.fields import MIB
 from watz_verifier.access.roles import Role
+from watz_verifier.audit.turns import transaction
 from watz_verifier.calls import Call
-from watz_verifier.database import Pool, lock
+from watz_verifier.database import Pool
 from watz_verifier.devices import search
 from watz_verifier.devices.device_file import write_rows
 from watz_verifier.devices.importing import Imported, apply_rows, check_file
@@ -38,8 +39,7 @@ async def import_devices(call: Call, dry_run: bool = False) -> Imported:
                 digest.update(piece)
             ignored = await check_file(source, rows)
             if dry_run:
-                async with call.pool.acquire() as db, db.transaction():
-                    await lock(db, "fleet")
+                async with transaction(call.context, fleet=True) as db:
                     await db.execute("SAVEPOINT trial")
                     outcome = await apply_rows(db, rows, ignored)
                     await db.execute("ROLLBACK TO trial")

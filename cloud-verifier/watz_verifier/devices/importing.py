@@ -60,12 +60,15 @@ _CHANGES = """
     ANALYZE changes
 """
 
-# A board may have turned up as pending meanwhile, or have made room for another.
+# A board may have turned up as pending meanwhile, have made room for another, or have been revoked.
 _APPLY = """
-    INSERT INTO devices (id, public_key, standing, name, group_name)
+    INSERT INTO devices AS d (id, public_key, standing, name, group_name)
     SELECT id, public_key, 'endorsed', name, group_name FROM changes
     ON CONFLICT (id) DO UPDATE
-    SET standing = 'endorsed', name = excluded.name, group_name = excluded.group_name;
+    SET standing = 'endorsed', name = excluded.name, group_name = excluded.group_name
+    WHERE d.standing <> 'revoked'
+"""
+_LIFT_BANS = """
     UPDATE broker_bans SET since = NULL WHERE device_id IN (SELECT id FROM changes WHERE NOT is_new)
 """
 
@@ -99,10 +102,12 @@ async def apply_rows(db: Connection, rows: BinaryIO, ignored: list[str]) -> Impo
     await db.execute(f"SET LOCAL gin_pending_list_limit = '64MB'; {_LISTED}")
     await db.copy_to_table("listed", source=rows, format="csv")
     await db.execute("ANALYZE listed")
-    if bad := await db.fetch(_PROBLEMS):
-        raise BadRows(bad[0]["total"], [BadRow(**row) for row in bad])
+    await _refuse_bad_rows(db)
     await db.execute(_CHANGES)
-    await db.execute(_APPLY)
+    written = int((await db.execute(_APPLY)).split()[-1])
+    if written != await db.fetchval("SELECT count(*) FROM changes"):
+        await _refuse_bad_rows(db)  # a revocation does not wait for the fleet's lock
+    await db.execute(_LIFT_BANS)
     await reassign_where(db, "id IN (SELECT id FROM changes WHERE NOT is_new)")
     if await db.fetchval("SELECT true FROM deployments LIMIT 1"):
         await reassign_where(db, "id IN (SELECT id FROM changes WHERE is_new)", are_new=True)
@@ -118,3 +123,8 @@ async def apply_rows(db: Connection, rows: BinaryIO, ignored: list[str]) -> Impo
         skipped=skipped,
         ignored_columns=ignored,
     )
+
+
+async def _refuse_bad_rows(db: Connection) -> None:
+    if bad := await db.fetch(_PROBLEMS):
+        raise BadRows(bad[0]["total"], [BadRow(**row) for row in bad])

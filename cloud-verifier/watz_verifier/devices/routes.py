@@ -13,6 +13,7 @@ from watz_verifier.calls import Call
 from watz_verifier.database import Database
 from watz_verifier.deployments.assignments import reassign
 from watz_verifier.deployments.desired import ask_to_attest
+from watz_verifier.deployments.revoked import reassign_later
 from watz_verifier.deployments.targets import Target
 from watz_verifier.devices import search, store
 from watz_verifier.devices.store import Device
@@ -46,7 +47,8 @@ async def list_devices(
     limit: PageSize = 100,
 ) -> list[Device]:
     """In the order of their ids."""
-    return [Device(**row) for row in await search.page(call.pool, wanted, after or "", limit)]
+    rows = await search.page(call.pool, wanted, after or "", limit)
+    return [Device(**row).with_only(call.caller.only_apps) for row in rows]
 
 
 @routes.get("/v1/device-count", Role.VIEWER)
@@ -56,7 +58,7 @@ async def count_devices(call: Call, wanted: search.Wanted) -> search.Count:
 
 @routes.get("/v1/devices/{device}", Role.VIEWER)
 async def show_device(call: Call, device: Reference) -> Device:
-    return await store.find(call.pool, device)
+    return (await store.find(call.pool, device)).with_only(call.caller.only_apps)
 
 
 @routes.post("/v1/devices", Role.OPERATOR)
@@ -73,15 +75,16 @@ async def endorse_device(call: Call, asked: Endorsement) -> Device:
 async def describe_device(call: Call, device: Reference, asked: Description) -> Device:
     """What is left out stays. Null removes a name, a group or a label."""
     async with call.change("device.describe", fleet=True) as change:
-        return await _describe(change, await store.find(change.db, device), asked)
+        return await _describe(change, await store.hold(change.db, device), asked)
 
 
 @routes.post("/v1/devices/{device}/revoke", Role.OPERATOR)
 async def revoke_device(call: Call, device: Reference) -> Device:
     """For a key that may be in other hands. It can never be endorsed again."""
-    async with call.change("device.revoke", fleet=True) as change:
-        found = await store.find(change.db, device)
+    async with call.change("device.revoke") as change:
+        found = await store.hold(change.db, device)
         await store.revoke(change.db, found)
+        await reassign_later(change.db, found.id)
         return await _see_off(change, found, Event.REVOKED)
 
 
@@ -89,8 +92,9 @@ async def revoke_device(call: Call, device: Reference) -> Device:
 async def decommission_device(call: Call, device: Reference) -> Device:
     """For a board that leaves in good order. It is told to remove its apps, and may come back."""
     async with call.change("device.decommission", fleet=True) as change:
-        found = await store.find(change.db, device)
+        found = await store.hold(change.db, device)
         await store.decommission(change.db, found)
+        await reassign(change.db, Target("device", found.id))
         return await _see_off(change, found, Event.DECOMMISSIONED)
 
 
@@ -119,7 +123,6 @@ async def _describe(change: Change, device: Device, asked: Description) -> Devic
 
 
 async def _see_off(change: Change, before: Device, event: Event) -> Device:
-    await reassign(change.db, Target("device", before.id))
     after = await store.find(change.db, before.id)
     if after.status != before.status:
         await announce(change.db, event, {"device": before.id, "name": before.name})

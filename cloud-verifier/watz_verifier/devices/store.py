@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from typing import Literal
+from typing import Literal, Self
 
 import asyncpg
 from pydantic import BaseModel, Field, field_validator
@@ -51,6 +51,12 @@ class Device(BaseModel):
     def is_endorsed(self) -> bool:
         return self.status not in ("pending", "revoked", "decommissioned")
 
+    def with_only(self, apps: tuple[str, ...] | None) -> Self:
+        """None keeps every app."""
+        if apps is None:
+            return self
+        return self.model_copy(update={"apps": {a: r for a, r in self.apps.items() if a in apps}})
+
 
 async def find(database: Database, reference: str) -> Device:
     """Look a board up by its id, its public key, its name, or four or more digits of its id."""
@@ -65,6 +71,13 @@ async def find(database: Database, reference: str) -> Device:
     if len(rows) > 1:
         raise Conflict(f"More than one board matches {reference}. Give more of its id.")
     return Device(**rows[0])
+
+
+async def hold(db: Connection, reference: str) -> Device:
+    """Find a board and lock its row, as a revocation does not wait for the fleet's lock."""
+    device_id = (await find(db, reference)).id
+    await db.execute("SELECT FROM devices WHERE id = $1 FOR UPDATE", device_id)
+    return await find(db, device_id)
 
 
 async def endorse(db: Connection, point: bytes) -> str:

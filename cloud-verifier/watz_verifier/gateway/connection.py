@@ -62,16 +62,28 @@ class _Gateway:
         self._client.pending_calls_threshold = 10 * _WORKERS
 
     async def serve(self) -> None:
-        share = f"$share/{self._context.keys.share}"
-        topics = [ANSWERS_TOPIC, *(f"{share}/watz/+/up/{subject}" for subject in SUBJECTS)]
+        shared = self._shared_topics()
         async with self._client, asyncio.TaskGroup() as tasks:
-            await self._client.subscribe([(topic, 1) for topic in topics])
+            await self._client.subscribe([(topic, 1) for topic in (ANSWERS_TOPIC, *shared)])
             for _ in range(_WORKERS):
                 tasks.create_task(self._work())
             tasks.create_task(self._publish_changes())
+            tasks.create_task(self._follow_share(shared))
             _log.info("The gateway is connected")
             self._context.gateway_ready.set()
             await anext(self._client.messages)  # gives nothing, and raises when the connection ends
+
+    def _shared_topics(self) -> list[str]:
+        return [f"$share/{self._context.keys.share}/watz/+/up/{subject}" for subject in SUBJECTS]
+
+    async def _follow_share(self, joined: list[str]) -> None:
+        """The share's name changes with the gateway's key. Joining first loses no message."""
+        while True:
+            await asyncio.sleep(_RETRY_SECONDS)
+            if (topics := self._shared_topics()) != joined:
+                await self._client.subscribe([(topic, 1) for topic in topics])
+                await self._client.unsubscribe(joined)
+                joined = topics
 
     def _receive(self, topic: str, payload: bytes) -> None:
         if topic == ANSWERS_TOPIC:
@@ -125,7 +137,7 @@ class _Gateway:
             await desired.publish_again_to_those_behind(context.pool)
             while not listener.is_closed():
                 changed.clear()
-                more_bans = await self._bans.update(context.pool, self._client)
+                more_bans = await self._bans.update(context.quick, self._client)
                 boards = await desired.claim_unpublished(context.quick, context.keys)
                 for device_id, must_attest in boards:
                     needs = Needs(desired_state=True, attestation=must_attest)

@@ -8,7 +8,7 @@ from watz_sdk.formats.publication import receipt_for
 from watz_sdk.formats.refusal import Refusal
 from watz_verifier.context import Context
 from watz_verifier.deployments.desired import bundle_chunk, signed_desired_state
-from watz_verifier.deployments.outcomes import note_failures
+from watz_verifier.deployments.outcomes import note_failures, note_started
 from watz_verifier.devices.reports import Needs, note_offline, note_state
 from watz_verifier.gateway.inbox import Message
 from watz_verifier.logs.store import save_logs
@@ -32,6 +32,7 @@ async def handle(
             state = mqtt.State.decode(data)
             needs = await note_state(context.quick, device_id, heard, state)
             await note_failures(context.quick, device_id, state)
+            await note_started(context.quick, device_id, state)
             return await answers_to(context, device_id, needs)
         case "offline":
             await note_offline(context.quick, device_id, heard)

@@ -28,10 +28,12 @@ async def follow_folder(context: Context) -> None:
            ON CONFLICT (id) DO UPDATE SET keys = $2, seen_at = now()""",
         *(context.replica, context.keys.fingerprint),
     )
-    if fingerprint(context.settings.keys) != context.keys.fingerprint:
-        await adopt(context, OnlineKeys(context.settings.keys))
-        _log.info("Took up the keys %s", context.keys.fingerprint)
-    await _wrap_again(context)
+    try:
+        if fingerprint(context.settings.keys) != context.keys.fingerprint:
+            await adopt(context, OnlineKeys(context.settings.keys))
+            _log.info("Took up the keys %s", context.keys.fingerprint)
+    finally:  # a folder that has dropped the old key too soon is refused until this is done
+        await _wrap_again(context)
 
 
 async def leave(context: Context) -> None:
@@ -41,12 +43,14 @@ async def leave(context: Context) -> None:
 async def adopt(context: Context, keys: OnlineKeys) -> None:
     async with context.pool.acquire() as db, db.transaction():
         await lock(db, "keys")
-        await _check_ring(db, keys)
+        added = await _check_ring(db, keys)
         newest = await db.fetchval("SELECT max(serial) FROM key_lists")
         if newest is None or keys.listed.serial > newest:
             await _spread(db, keys.listed)
         elif keys.listed.serial < newest - 1:  # one step behind is a replica in a rolling update
             raise WatzError(f"The fleet is at key list {newest}. Give WATZ_KEYS the newest keys.")
+        if added:  # last, as a revocation locks a board's row before the audit log
+            await record(db, SYSTEM, None, "keys.storage", "", {"added": added})
     keys.serve_with(context.keys.https_tls)
     context.keys = keys
     await publish_again_to_those_behind(context.pool)  # we could not answer them with the old list
@@ -63,7 +67,8 @@ async def sign_bundles_again(context: Context) -> None:
         await rebuild_release(context, keys, release)
 
 
-async def _check_ring(db: Connection, keys: OnlineKeys) -> None:
+async def _check_ring(db: Connection, keys: OnlineKeys) -> list[str]:
+    """Return the ids of the keys that are new to the database."""
     known = {key_id for (key_id,) in await db.fetch("TABLE key_encryption_keys")}
     lacking = "SELECT true FROM data_keys WHERE wrapped_by <> ALL($1) LIMIT 1"
     if (known and known.isdisjoint(keys.ring.ids)) or await db.fetchval(lacking, keys.ring.ids):
@@ -73,8 +78,7 @@ async def _check_ring(db: Connection, keys: OnlineKeys) -> None:
         )
     if new := set(keys.ring.ids) - known:
         await db.execute("INSERT INTO key_encryption_keys SELECT unnest($1::bytea[])", new)
-        await lock(db, "fleet")  # which is always taken before the audit log's
-        await record(db, SYSTEM, None, "keys.storage", "", {"added": [key.hex() for key in new]})
+    return [key.hex() for key in new]
 
 
 async def _spread(db: Connection, listed: KeyList) -> None:

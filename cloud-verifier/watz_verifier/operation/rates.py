@@ -35,6 +35,10 @@ class Limiter:
         if wait := self.wait_for(key):
             raise RateLimited(math.ceil(wait))
 
+    def give_back(self, key: str) -> None:
+        if key in self._full_at:
+            self._full_at[key] -= self._cost
+
 
 @dataclass(frozen=True)
 class Rates:
@@ -42,7 +46,8 @@ class Rates:
     caller: Limiter
     strangers: Limiter  # what boards that are not endorsed may add to the database
     sign_in_address: Limiter
-    sign_in_account: Limiter
+    sign_in_pair: Limiter  # an account from one origin
+    sign_in_failures: Limiter  # an account, from all origins that are new to it
 
     @classmethod
     def of(cls, settings: Settings) -> Self:
@@ -51,7 +56,8 @@ class Rates:
             Limiter(settings.rate_per_caller, 10 * settings.rate_per_caller),
             Limiter(settings.rate_of_strangers, 50 * settings.rate_of_strangers),
             sign_in_address=Limiter(1, 100),
-            sign_in_account=Limiter(1 / 60, 10),
+            sign_in_pair=Limiter(1 / 60, 10),
+            sign_in_failures=Limiter(1 / 10, 100),
         )
 
 

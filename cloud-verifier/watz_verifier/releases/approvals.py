@@ -1,14 +1,30 @@
 """Which releases an app may be. An operator's approval *vets* a release; a developer's does not."""
 
 from watz_verifier.access.roles import Caller, Role
-from watz_verifier.database import Connection
+from watz_verifier.database import Connection, Database
 from watz_verifier.problems import Forbidden, NotFound
 
 
-async def approve(db: Connection, caller: Caller, app: str, release: bytes) -> tuple[bool, bool]:
-    """Return whether the release is vetted now, and whether that or its retirement changed."""
-    if not await db.fetchval("SELECT true FROM releases WHERE id = $1", release):
+async def own_settings(
+    database: Database, caller: Caller, app: str, release: bytes
+) -> tuple[list[str], list[str]]:
+    """The module's arguments and environment. To a developer, others' releases do not exist."""
+    row = await database.fetchrow(
+        """SELECT arguments, environment FROM releases WHERE id = $1 AND ($2
+               OR EXISTS (SELECT FROM uploaders WHERE (release, caller) = ($1, $3))
+               OR EXISTS (SELECT FROM approvals WHERE (release, app) = ($1, $4)))""",
+        *(release, caller.has(Role.OPERATOR), caller.name, app),
+    )
+    if row is None:
         raise NotFound("There is no such release. Upload the module first.")
+    return row["arguments"], row["environment"]
+
+
+async def approve(db: Connection, caller: Caller, app: str, release: bytes) -> tuple[bool, bool]:
+    """Return whether the release is vetted now, and whether that or its retirement changed.
+
+    Call `own_settings` first, which refuses a release that the caller may not use.
+    """
     before = await db.fetchrow(
         "SELECT vetted, retired_at FROM approvals WHERE app = $1 AND release = $2", app, release
     )

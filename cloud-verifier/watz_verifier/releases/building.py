@@ -53,7 +53,7 @@ async def rebuild_release(context: Context, keys: OnlineKeys, release: bytes) ->
         raise WatzError(f"The stored module of release {release.hex()} has been altered.")
     bundle, bundle_hash = await _compile(context, keys, wasm, manifest)
     async with audited(
-        context.pool, SYSTEM, None, "release.rebuild", release.hex(), fleet=True
+        context, SYSTEM, None, "release.rebuild", release.hex(), fleet=True
     ) as change:
         old = f"bundle_hash = (SELECT bundle_hash {stale})"
         if await change.db.execute(f"DELETE FROM bundle_chunks WHERE {old}", release, signer) == (

@@ -10,7 +10,8 @@ from watz_verifier.calls import Call
 from watz_verifier.database import Conditions
 from watz_verifier.deployments.assignments import reassign_release
 from watz_verifier.inputs import Digest, Name, PageSize
-from watz_verifier.releases import approvals
+from watz_verifier.problems import RateLimited
+from watz_verifier.releases import approvals, launches
 from watz_verifier.releases.building import build_release
 from watz_verifier.routing import Routes
 
@@ -37,7 +38,13 @@ _COLUMNS = """encode(id, 'hex') AS id, encode(wasm_hash, 'hex') AS wasm_hash,
 @routes.post("/v1/releases", Role.DEVELOPER, takes="application/wasm")
 async def upload_release(call: Call) -> Release:
     """Compiles and signs the module. Deploying the release approves it for an app."""
-    release = await build_release(call, await call.read(SIZE_LIMIT, "The module"))
+    if call.context.modules.locked():
+        raise RateLimited(5)
+    async with call.context.modules:
+        release = await build_release(call, await call.read(SIZE_LIMIT, "The module"))
+    await call.pool.execute(
+        "INSERT INTO uploaders VALUES ($1, $2) ON CONFLICT DO NOTHING", release, call.caller.name
+    )
     (row,) = await call.pool.fetch(f"SELECT {_COLUMNS} FROM releases WHERE id = $1", release)
     return Release(**row)
 
@@ -65,10 +72,13 @@ async def list_releases(
 
 @routes.post("/v1/apps/{app}/releases/{release}/approve", Role.OPERATOR, status_code=204)
 async def approve_release(call: Call, app: Name, release: Digest) -> None:
-    """It may then run in protected groups, and receive the app's secrets."""
+    """With its own arguments and environment, it may then run anywhere and receive secrets."""
+    release_id = bytes.fromhex(release)
+    settings = await approvals.own_settings(call.pool, call.caller, app, release_id)
     async with call.change("release.approve", app, fleet=True) as change:
-        await approvals.approve(change.db, call.caller, app, bytes.fromhex(release))
-        await reassign_release(change.db, app, bytes.fromhex(release))
+        await approvals.approve(change.db, call.caller, app, release_id)
+        await launches.vet(change.db, app, release_id, *settings)
+        await reassign_release(change.db, app, release_id)
         change.note(release=release.lower())
 
 

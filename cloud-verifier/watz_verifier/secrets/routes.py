@@ -13,8 +13,9 @@ from watz_verifier.calls import Call
 from watz_verifier.database import Database
 from watz_verifier.devices.names import EVERY_BOARD, check_title
 from watz_verifier.inputs import Body, Line, Name
-from watz_verifier.problems import NotFound
+from watz_verifier.problems import Conflict, NotFound
 from watz_verifier.routing import Routes
+from watz_verifier.secrets.guarding import guard, is_guarded
 from watz_verifier.secrets.store import save_secret
 
 routes = Routes("secrets")
@@ -58,24 +59,36 @@ async def set_secret(
     app: Name,
     name: Name,
     group: Annotated[list[Line] | None, Query(max_length=_MOST_GROUPS)] = None,
+    unvetted: Annotated[bool, Query(description="Extend the grant to unvetted launches.")] = False,
 ) -> Secret:
     """The body is the new version. Without `group` the grant stays, and at first it is `all`."""
     groups = _groups(group or [])
+    # A secret that exists has guarded its app already, if its grant calls for that.
+    exists = "SELECT true FROM secrets WHERE app = $1 AND name = $2"
+    if not unvetted and not await call.pool.fetchval(exists, app, name):
+        await guard(call, app)
     async with call.context.uploads, call.change("secret.set", f"{app}/{name}") as change:
         pieces = call.stream(SECRET_LIMIT, "The secret")
         await save_secret(change.db, call.context.keys.ring, app, name, pieces)
         if group:
             await _update(change.db, app, name, "groups = $3", groups)
+        if unvetted:
+            await _update(change.db, app, name, "unvetted = true")
         secret = await _find(change.db, app, name)
-        change.note(version=secret.version, size=secret.size, groups=secret.groups)
+        if not (secret.unvetted or await is_guarded(change.db, app)):
+            raise Conflict("The secret was deleted meanwhile. Set it again.")
+        change.note(**secret.model_dump(include={"version", "size", "groups", "unvetted"}))
         return secret
 
 
 @routes.put("/v1/secrets/{app}/{name}/grant", Role.OPERATOR)
 async def grant_secret(call: Call, app: Name, name: Name, grant: Grant) -> Secret:
     """Replaces the grant. With no groups, no board receives the secret."""
+    groups = _groups(grant.groups)
+    if not grant.unvetted:
+        await _find(call.pool, app, name)
+        await guard(call, app)
     async with call.change("secret.grant", f"{app}/{name}") as change:
-        groups = _groups(grant.groups)
         await _update(change.db, app, name, "groups = $3, unvetted = $4", groups, grant.unvetted)
         change.note(**grant.model_dump())
         return await _find(change.db, app, name)

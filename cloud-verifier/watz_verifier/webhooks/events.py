@@ -16,6 +16,7 @@ class Event(StrEnum):
     REVOKED = "device.revoked"
     DECOMMISSIONED = "device.decommissioned"
     ROLLOUT_STARTED = "rollout.started"
+    ROLLOUT_FINISHED = "rollout.finished"
     BOARD_FAILED = "rollout.board_failed"
 
 

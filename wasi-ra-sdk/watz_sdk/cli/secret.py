@@ -12,7 +12,8 @@ run = run_action
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "WASI-RA receives the secret called `default`."
     actions = Actions(parser)
-    actions.add("set", _set, "app", "name", "file").add_argument(
+    setting = actions.add("set", _set, "app", "name", "file")
+    setting.add_argument(
         "--group",
         action="append",
         default=[],
@@ -22,9 +23,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     actions.add("list", _list, "app", as_json=True)
     grant = actions.add("grant", _grant, "app", "name")
     grant.add_argument("groups", metavar="GROUP", nargs="*", help="or `all`; none withdraws it")
-    grant.add_argument(
-        "--unvetted", action="store_true", help="also to what only a developer has approved"
-    )
+    for action in (setting, grant):
+        action.add_argument(
+            "--unvetted", action="store_true", help="also to what only a developer has approved"
+        )
     actions.add("use", _use, "app", "name").add_argument(
         "version", metavar="VERSION", type=positive
     )
@@ -33,7 +35,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def _set(client: Client, args: argparse.Namespace) -> None:
     """store a new version of a secret; a FILE of `-` is standard input"""
-    _report(client.set_secret(args.app, args.name, input_file(args.file), args.group))
+    file = input_file(args.file)
+    if args.unvetted:
+        _report(client.send("PUT", _path(args), file, group=args.group, unvetted=True))
+    else:
+        _report(client.set_secret(args.app, args.name, file, args.group))
 
 
 def _list(client: Client, args: argparse.Namespace) -> None:

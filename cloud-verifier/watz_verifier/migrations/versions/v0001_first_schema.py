@@ -33,6 +33,12 @@ CREATE TABLE accounts (
     oidc text UNIQUE,
     created_at timestamptz NOT NULL DEFAULT now()
 );
+CREATE TABLE sign_in_origins (
+    account text COLLATE "C" REFERENCES accounts ON DELETE CASCADE,
+    origin text,
+    seen_at timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (account, origin)
+);
 CREATE TABLE tokens (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     hash bytea NOT NULL UNIQUE,
@@ -151,6 +157,7 @@ CREATE TRIGGER changed AFTER UPDATE ON devices FOR EACH ROW
 CREATE TRIGGER removed AFTER DELETE ON devices FOR EACH ROW EXECUTE FUNCTION count_devices();
 
 CREATE TABLE protected_groups (name text COLLATE "C" PRIMARY KEY);
+CREATE TABLE newly_revoked (device_id text COLLATE "C" PRIMARY KEY);  -- yet to be reassigned
 CREATE TABLE broker_bans (
     device_id text COLLATE "C" PRIMARY KEY,
     since timestamptz  -- NULL once it is lifted
@@ -187,6 +194,11 @@ CREATE TABLE bundle_chunks (
     data bytea NOT NULL,
     PRIMARY KEY (bundle_hash, start)
 );
+CREATE TABLE uploaders (
+    release bytea REFERENCES releases,
+    caller text,
+    PRIMARY KEY (release, caller)
+);
 CREATE TABLE approvals (
     app text,
     release bytea REFERENCES releases,
@@ -195,6 +207,17 @@ CREATE TABLE approvals (
     retired_at timestamptz,
     PRIMARY KEY (app, release)
 );
+-- What an operator has approved a release to be started with.
+CREATE TABLE vetted_settings (
+    app text NOT NULL,
+    release bytea NOT NULL,
+    arguments text[] NOT NULL,
+    environment text[] NOT NULL,
+    FOREIGN KEY (app, release) REFERENCES approvals
+);
+CREATE INDEX ON vetted_settings (app, release);
+-- Apps that have had a secret for vetted launches only. Their volumes may hold it, so these stay.
+CREATE TABLE guarded_apps (app text PRIMARY KEY);
 
 CREATE SEQUENCE desired_sequence START 2;
 CREATE TABLE deployments (
@@ -205,7 +228,8 @@ CREATE TABLE deployments (
     target text COLLATE "C" NOT NULL,
     arguments text[] NOT NULL,
     environment text[] NOT NULL,
-    launch_vetted boolean NOT NULL,  -- false if a developer chose arguments or environment
+    launch_vetted boolean NOT NULL,  -- its arguments and environment are in vetted_settings
+    finished boolean NOT NULL DEFAULT false,
     created_at timestamptz NOT NULL DEFAULT now(),
     UNIQUE (target_kind, target, app),
     FOREIGN KEY (app, release) REFERENCES approvals
@@ -216,9 +240,10 @@ CREATE TABLE assignments (
     app text,
     deployment bigint NOT NULL,
     launch_sequence bigint NOT NULL,
+    started boolean NOT NULL DEFAULT false,  -- the board has reported it running or exited
     PRIMARY KEY (device_id, app)
 );
-CREATE INDEX ON assignments (deployment);
+CREATE INDEX ON assignments (deployment, started);
 -- A signed launch record can outlive its deployment, so these stay.
 CREATE TABLE unvetted_launches (
     device_id text COLLATE "C",
