@@ -1,25 +1,21 @@
 """The operator's calls on boards."""
 
-import re
 from typing import Annotated
 
 from pydantic import Field
 
-from watz_sdk.errors import WatzError
-from watz_sdk.formats.keys import load_point
-from watz_verifier.access.roles import Caller, Role
-from watz_verifier.audit.store import Change
+from watz_verifier.access.roles import Role
 from watz_verifier.calls import Call
-from watz_verifier.database import Database
 from watz_verifier.deployments.assignments import reassign
 from watz_verifier.deployments.desired import ask_to_attest
+from watz_verifier.deployments.revoked import reassign_later
 from watz_verifier.deployments.targets import Target
 from watz_verifier.devices import search, store
 from watz_verifier.devices.store import Device
 from watz_verifier.inputs import Body, Line, Name, PageSize, Reference, Title
 from watz_verifier.problems import Conflict
 from watz_verifier.routing import Routes
-from watz_verifier.webhooks.events import Event, announce
+from watz_verifier.webhooks.events import Event
 
 routes = Routes("devices")
 
@@ -47,7 +43,7 @@ async def list_devices(
 ) -> list[Device]:
     """In the order of their ids."""
     rows = await search.page(call.pool, wanted, after or "", limit)
-    return [_as_seen_by(call.caller, Device(**row)) for row in rows]
+    return [Device(**row).with_only(call.caller.only_apps) for row in rows]
 
 
 @routes.get("/v1/device-count", Role.VIEWER)
@@ -57,7 +53,7 @@ async def count_devices(call: Call, wanted: search.Wanted) -> search.Count:
 
 @routes.get("/v1/devices/{device}", Role.VIEWER)
 async def show_device(call: Call, device: Reference) -> Device:
-    return _as_seen_by(call.caller, await store.find(call.pool, device))
+    return (await store.find(call.pool, device)).with_only(call.caller.only_apps)
 
 
 @routes.post("/v1/devices", Role.OPERATOR)
@@ -74,15 +70,16 @@ async def endorse_device(call: Call, asked: Endorsement) -> Device:
 async def describe_device(call: Call, device: Reference, asked: Description) -> Device:
     """What is left out stays. Null removes a name, a group or a label."""
     async with call.change("device.describe", fleet=True) as change:
-        return await _describe(change, await store.find(change.db, device), asked)
+        return await _describe(change, await store.hold(change.db, device), asked)
 
 
 @routes.post("/v1/devices/{device}/revoke", Role.OPERATOR)
 async def revoke_device(call: Call, device: Reference) -> Device:
     """For a key that may be in other hands. It can never be endorsed again."""
-    async with call.change("device.revoke", fleet=True) as change:
-        found = await store.find(change.db, device)
+    async with call.change("device.revoke") as change:
+        found = await store.hold(change.db, device)
         await store.revoke(change.db, found)
+        await reassign_later(change.db, found.id)
         return await _see_off(change, found, Event.REVOKED)
 
 
@@ -90,8 +87,9 @@ async def revoke_device(call: Call, device: Reference) -> Device:
 async def decommission_device(call: Call, device: Reference) -> Device:
     """For a board that leaves in good order. It is told to remove its apps, and may come back."""
     async with call.change("device.decommission", fleet=True) as change:
-        found = await store.find(change.db, device)
+        found = await store.hold(change.db, device)
         await store.decommission(change.db, found)
+        await reassign(change.db, Target("device", found.id))
         return await _see_off(change, found, Event.DECOMMISSIONED)
 
 
@@ -105,44 +103,3 @@ async def attest_device(call: Call, device: Reference) -> Device:
         await ask_to_attest(change.db, "id = $1", found.id)
         change.note(found.id)
         return found
-
-
-def _as_seen_by(caller: Caller, device: Device) -> Device:
-    if (own := caller.only_apps) is not None:
-        device.apps = {name: report for name, report in device.apps.items() if name in own}
-    return device
-
-
-async def _describe(change: Change, device: Device, asked: Description) -> Device:
-    given = asked.model_dump(exclude_unset=True)
-    labels = {k: v for k, v in (device.labels | asked.labels).items() if v is not None}
-    if len(labels) > _MOST_LABELS:
-        raise WatzError(f"The board would be over the limit of {_MOST_LABELS} labels.")
-    name, group = given.get("name", device.name), given.get("group", device.group)
-    await store.describe(change.db, device.id, name, group, labels)
-    await reassign(change.db, Target("device", device.id))
-    change.note(device.id, **given)
-    return await store.find(change.db, device.id)
-
-
-async def _see_off(change: Change, before: Device, event: Event) -> Device:
-    await reassign(change.db, Target("device", before.id))
-    after = await store.find(change.db, before.id)
-    if after.status != before.status:
-        await announce(change.db, event, {"device": before.id, "name": before.name})
-    change.note(before.id, name=before.name, group=before.group)
-    return after
-
-
-async def _public_key(database: Database, reference: str) -> bytes:
-    if not re.fullmatch("[0-9a-fA-F]{64,}", reference):
-        found = await store.find(database, reference)
-        # A stranger can make a key whose id starts like the one that an operator is about to type.
-        if not found.is_endorsed and len(reference) < 16 and reference != found.name:
-            raise WatzError("To endorse a board, give 16 or more digits of its id.")
-        return bytes.fromhex(found.public_key)
-    if len(reference) != 130:
-        raise WatzError("A public key is an uncompressed P-256 point: 130 hex digits, from 04.")
-    point = bytes.fromhex(reference)
-    load_point(point)
-    return point
