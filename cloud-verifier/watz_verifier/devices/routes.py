@@ -1,11 +1,16 @@
 """The operator's calls on boards."""
 
+import re
 from typing import Annotated
 
 from pydantic import Field
 
+from watz_sdk.errors import WatzError
+from watz_sdk.formats.keys import load_point
 from watz_verifier.access.roles import Role
+from watz_verifier.audit.store import Change
 from watz_verifier.calls import Call
+from watz_verifier.database import Database
 from watz_verifier.deployments.assignments import reassign
 from watz_verifier.deployments.desired import ask_to_attest
 from watz_verifier.deployments.revoked import reassign_later
@@ -15,7 +20,7 @@ from watz_verifier.devices.store import Device
 from watz_verifier.inputs import Body, Line, Name, PageSize, Reference, Title
 from watz_verifier.problems import Conflict
 from watz_verifier.routing import Routes
-from watz_verifier.webhooks.events import Event
+from watz_verifier.webhooks.events import Event, announce
 
 routes = Routes("devices")
 
@@ -103,3 +108,37 @@ async def attest_device(call: Call, device: Reference) -> Device:
         await ask_to_attest(change.db, "id = $1", found.id)
         change.note(found.id)
         return found
+
+
+async def _describe(change: Change, device: Device, asked: Description) -> Device:
+    given = asked.model_dump(exclude_unset=True)
+    labels = {k: v for k, v in (device.labels | asked.labels).items() if v is not None}
+    if len(labels) > _MOST_LABELS:
+        raise WatzError(f"The board would be over the limit of {_MOST_LABELS} labels.")
+    name, group = given.get("name", device.name), given.get("group", device.group)
+    await store.describe(change.db, device.id, name, group, labels)
+    await reassign(change.db, Target("device", device.id))
+    change.note(device.id, **given)
+    return await store.find(change.db, device.id)
+
+
+async def _see_off(change: Change, before: Device, event: Event) -> Device:
+    after = await store.find(change.db, before.id)
+    if after.status != before.status:
+        await announce(change.db, event, {"device": before.id, "name": before.name})
+    change.note(before.id, name=before.name, group=before.group)
+    return after
+
+
+async def _public_key(database: Database, reference: str) -> bytes:
+    if not re.fullmatch("[0-9a-fA-F]{64,}", reference):
+        found = await store.find(database, reference)
+        # A stranger can make a key whose id starts like the one that an operator is about to type.
+        if not found.is_endorsed and len(reference) < 16 and reference != found.name:
+            raise WatzError("To endorse a board, give 16 or more digits of its id.")
+        return bytes.fromhex(found.public_key)
+    if len(reference) != 130:
+        raise WatzError("A public key is an uncompressed P-256 point: 130 hex digits, from 04.")
+    point = bytes.fromhex(reference)
+    load_point(point)
+    return point
