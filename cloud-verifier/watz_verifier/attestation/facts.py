@@ -56,8 +56,8 @@ _Claim = tuple[bytes, str, str | None, str | None, int | None]
 async def claim(context: Context, ticket: Ticket, evidence: Evidence | None) -> Listing:
     """Use the ticket up. That is one UPDATE, so of two replicas only one can win."""
     sealed = evidence.identity if evidence else None
-    launch = (sealed.app, sealed.launch_sequence) if sealed else (None, None)
-    asked: _Claim = (ticket.id, ticket.owner, evidence.device_id if evidence else None, *launch)
+    app, launch = (sealed.app, sealed.launch_sequence) if sealed else (None, None)
+    asked: _Claim = (*ticket, evidence.device_id if evidence else None, app, launch)
     if listing := await context.batched(_claim, asked):
         return listing
     raise await why_unusable(context.quick, ticket)
