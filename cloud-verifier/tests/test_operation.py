@@ -91,6 +91,7 @@ def test_client_that_stalls_is_dropped_but_not_one_that_waits_for_us(sent, waite
         connection.data_received(sent)
         connection.close_if_stalled(time.monotonic() + waited)
         assert transport.close.called == is_closed
+        await asyncio.sleep(0)  # lets the request's task start before it is cancelled
 
     asyncio.run(run())
 

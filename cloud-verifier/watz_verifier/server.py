@@ -102,8 +102,8 @@ async def serve(settings: Settings) -> None:
             async with asyncio.TaskGroup() as tasks:
                 jobs = [tasks.create_task(_repeat(context, *job)) for job in _JOBS]
                 await server.serve([listener])
-                for job in jobs:
-                    job.cancel()
+                while running := [job for job in jobs if job.cancel()]:  # a library may lose one
+                    await asyncio.wait(running, timeout=1)
             with contextlib.suppress(*UNAVAILABLE):
                 await following.leave(context)
     _log.info("Stopped")

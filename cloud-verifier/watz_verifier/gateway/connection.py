@@ -41,6 +41,8 @@ async def run_gateway(context: Context) -> None:
 class _Gateway:
     def __init__(self, context: Context) -> None:
         self._context, self._inbox, self._bans = context, context.part(Inbox), Bans()
+        # Python 3.11's `wait_for`, as in aiomqtt, can lose a cancellation, so loops check this.
+        self._is_over = False
         receive = self._receive
 
         class PassOn(asyncio.Queue[aiomqtt.Message]):
@@ -71,7 +73,11 @@ class _Gateway:
             tasks.create_task(self._publish_changes())
             _log.info("The gateway is connected")
             self._context.gateway_ready.set()
-            await anext(self._client.messages)  # gives nothing, and raises when the connection ends
+            try:
+                await anext(self._client.messages)  # only raises, when the connection ends
+            finally:
+                self._is_over = True
+                self._context.gateway_ready.clear()
 
     def _receive(self, topic: str, payload: bytes) -> None:
         if topic == ANSWERS_TOPIC:
@@ -83,7 +89,7 @@ class _Gateway:
             self._context.metrics.messages.labels(subject, "dropped").inc()
 
     async def _work(self) -> None:
-        while True:
+        while not self._is_over:
             device_id, messages = await self._inbox.take()
             handled = 0
             try:
@@ -110,7 +116,7 @@ class _Gateway:
         return answers
 
     async def _publish_changes(self) -> None:
-        while True:
+        while not self._is_over:
             # The broker's connection stays up meanwhile, so boards' messages are kept.
             with contextlib.suppress(*UNAVAILABLE):
                 await self._follow_changes()
@@ -123,7 +129,7 @@ class _Gateway:
             await listener.add_listener(CHANGES_CHANNEL, lambda *_: changed.set())
             # Their reports may have gone unanswered while we were away.
             await desired.publish_again_to_those_behind(context.pool)
-            while not listener.is_closed():
+            while not (listener.is_closed() or self._is_over):
                 changed.clear()
                 more_bans = await self._bans.update(context.pool, self._client)
                 boards = await desired.claim_unpublished(context.quick, context.keys)
@@ -132,7 +138,8 @@ class _Gateway:
                     await self._send(device_id, await answers_to(context, device_id, needs))
                 if not (more_bans or boards):
                     with contextlib.suppress(TimeoutError):
-                        await asyncio.wait_for(changed.wait(), _RECHECK_SECONDS)
+                        async with asyncio.timeout(_RECHECK_SECONDS):
+                            await changed.wait()
         finally:
             listener.terminate()
 
