@@ -73,9 +73,11 @@ def test_stack_overflow_traps_before_it_reaches_data(tmp_path):
 def test_allowed_imports_are_those_of_wasi_libc_and_our_header(tmp_path):
     # Preview 1 has proc_raise, but wasi-libc no longer declares it.
     expected = {key: value for key, value in abi.FUNCTIONS.items() if key[1] != "proc_raise"}
-    names = [name if module == "env" else f"__wasi_{name}" for module, name in expected]
+    prefixes = {"env": "", "watz": "watz_abi_", "wasi_snapshot_preview1": "__wasi_"}
+    names = [prefixes[module] + name for module, name in expected]
     source = f"""#include <wasi/api.h>
         #include <wasi_ra.h>
+        #include <watz.h>
         void *volatile all[] = {{{", ".join(names)}}};
         int main(int argc, char **argv) {{ return !all[argc]; }}"""
     found = wasm.imports(build_project(project(tmp_path, source)).read_bytes())
