@@ -242,7 +242,7 @@ def test_python_accepts_the_evidence_that_c_writes(wire):
         ({"anchor": bytes(7)}, Code.BAD_ARGUMENT),
         ({"anchor": bytes(65)}, Code.BAD_ARGUMENT),
         ({"kind": Kind.PLATFORM}, Code.BAD_ARGUMENT),
-        ({"kind": 4}, Code.BAD_ARGUMENT),
+        ({"kind": 5}, Code.BAD_ARGUMENT),
         ({"app": []}, Code.BAD_ARGUMENT),
         ({"app": b"a" * 64}, Code.BAD_ARGUMENT),
         ({"app": b"Upper"}, Code.BAD_ARGUMENT),
