@@ -17,8 +17,9 @@ _DIGEST_SIZE = 32
 def cached_code(wasm: bytes, target: str) -> bytes:
     """As `compile_module`. A cache that is damaged or cannot be written only costs time."""
     check_imports(wasm)
-    compiler = built("aotc/watz-aotc").stat()
-    name = hashlib.sha256(f"{target} {compiler.st_size} {compiler.st_mtime_ns} ".encode() + wasm)
+    # Not its date: make touches the compiler whenever sources.lock changes.
+    compiler = hashlib.sha256(built("aotc/watz-aotc").read_bytes()).hexdigest()
+    name = hashlib.sha256(f"{target} {compiler} ".encode() + wasm)
     path = _folder() / name.hexdigest()
     with contextlib.suppress(OSError):
         stored = path.read_bytes()
