@@ -26,10 +26,10 @@
 /* Below what the app may use: the C library's calls are deeper here than in a TA. */
 #define SPARE_STACK (256UL * 1024)
 #define GUARD_SIZE (64UL * 1024)
-#define WHOLE_STACK (SPARE_STACK + WATZ_APP_STACK_SIZE)
 
 static ucontext_t outside, app;
 static uint8_t *stack;
+static size_t whole_stack_size;
 static struct watz_bytes app_code;
 static atomic_bool stopped;
 static void (*entry)(void);
@@ -48,7 +48,7 @@ static void begin(void)
 
 static void prepare(void (*function)(void))
 {
-    app.uc_stack = (stack_t){.ss_sp = stack, .ss_size = WHOLE_STACK};
+    app.uc_stack = (stack_t){.ss_sp = stack, .ss_size = whole_stack_size};
     app.uc_link = NULL;
     makecontext(&app, function, 0);
 }
@@ -71,7 +71,7 @@ static void on_fault(int number, siginfo_t *fault, void *context)
         return;
     }
     /* The app's frames are never used again. */
-    __asan_unpoison_memory_region(stack, WHOLE_STACK);
+    __asan_unpoison_memory_region(stack, whole_stack_size);
     app.uc_sigmask = ((ucontext_t *)context)->uc_sigmask;
     prepare(on_diverted);
     setcontext(&app);
@@ -90,9 +90,9 @@ static bool catch_faults(void)
 }
 
 watz_code watz_port_seal(const struct watz_identity *identity, struct watz_bytes code,
-                         void (*app_main)(void))
+                         size_t stack_size, void (*app_main)(void))
 {
-    uint8_t *pages = watz_port_map(GUARD_SIZE + WHOLE_STACK);
+    uint8_t *pages = watz_port_map(GUARD_SIZE + SPARE_STACK + stack_size);
 
     if (!pages)
         return WATZ_OUT_OF_MEMORY;
@@ -106,6 +106,7 @@ watz_code watz_port_seal(const struct watz_identity *identity, struct watz_bytes
         getcontext(&app) < 0)
         return WATZ_FAILED;
     stack = pages + GUARD_SIZE;
+    whole_stack_size = SPARE_STACK + stack_size;
     app_code = code;
     entry = app_main;
     prepare(begin);
@@ -135,7 +136,7 @@ void watz_port_enter_app(void)
 {
     void *frames __attribute__((unused)) = NULL;
 
-    __sanitizer_start_switch_fiber(&frames, stack, WHOLE_STACK);
+    __sanitizer_start_switch_fiber(&frames, stack, whole_stack_size);
     switch_to(&app, &outside);
     __sanitizer_finish_switch_fiber(frames, NULL, NULL);
 }

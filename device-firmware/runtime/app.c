@@ -64,6 +64,14 @@ static struct watz_identity identity_of(const struct watz_bundle *bundle)
     return identity;
 }
 
+/* Deep recursion, as in Go's own tests, needs megabytes, which small apps must not pay for. */
+static size_t stack_size_of(const struct watz_manifest *manifest)
+{
+    const size_t mebibytes = manifest->memory >> 20;
+
+    return (mebibytes > 16 ? mebibytes : 16) * 32 * 1024;
+}
+
 static watz_code load_and_seal(uint8_t *file, size_t size,
                                const uint8_t device_id[WATZ_DEVICE_ID_SIZE])
 {
@@ -87,7 +95,7 @@ static watz_code load_and_seal(uint8_t *file, size_t size,
     memmove(file, bundle.aot.data, bundle.aot.size);
     if ((code = watz_engine_load(file, bundle.aot.size, &code_pages)) != WATZ_OK)
         return code;
-    return watz_port_seal(&identity, code_pages, watz_engine_run);
+    return watz_port_seal(&identity, code_pages, stack_size_of(&app.manifest), watz_engine_run);
 }
 
 static watz_code start_from_copy(struct watz_bytes bundle,

@@ -4,8 +4,6 @@
 
 #include "wire/evidence.h"
 
-#define WATZ_APP_STACK_SIZE (512UL * 1024)
-
 /* The target that a bundle must name. */
 extern const char watz_port_target[];
 
@@ -30,7 +28,7 @@ bool watz_port_grow_memory(size_t size);
  * prepares to run `app_main` on a stack of its own. `app_main` must not return.
  */
 watz_code watz_port_seal(const struct watz_identity *identity, struct watz_bytes code,
-                         void (*app_main)(void));
+                         size_t stack_size, void (*app_main)(void));
 
 watz_code watz_port_evidence(enum watz_evidence_kind kind, struct watz_bytes anchor,
                              uint8_t evidence[WATZ_EVIDENCE_MAX], size_t *size);

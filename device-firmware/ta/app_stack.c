@@ -18,6 +18,7 @@ void watz_divert_entry(void);
 _Noreturn void watz_on_diverted(uint64_t event);
 
 uint8_t *watz_app_stack_end;
+static uint8_t *stack;
 static struct saved_registers ta, app;
 
 void watz_on_diverted(uint64_t event)
@@ -29,9 +30,10 @@ void watz_on_diverted(uint64_t event)
 }
 
 watz_code watz_port_seal(const struct watz_identity *identity, struct watz_bytes code,
-                         void (*app_main)(void))
+                         size_t stack_size, void (*app_main)(void))
 {
-    uint8_t *stack = watz_port_map(WATZ_APP_STACK_SIZE);
+    stack = watz_port_map(stack_size);
+
     struct watz_pta_seal seal = {
         .identity = *identity,
         .code = (uintptr_t)code.data,
@@ -42,7 +44,7 @@ watz_code watz_port_seal(const struct watz_identity *identity, struct watz_bytes
 
     if (!stack)
         return WATZ_OUT_OF_MEMORY;
-    watz_app_stack_end = stack + WATZ_APP_STACK_SIZE;
+    watz_app_stack_end = stack + stack_size;
     app = (struct saved_registers){.resume_at = app_main, .stack_pointer = watz_app_stack_end};
 
     switch (watz_pta_seal(&seal)) {
@@ -71,5 +73,5 @@ void watz_port_leave_app(void)
 
 uint8_t *watz_port_stack_start(void)
 {
-    return watz_app_stack_end - WATZ_APP_STACK_SIZE;
+    return stack;
 }
