@@ -113,6 +113,10 @@ static wasi_errno path_open(WATZ_CALLER, uint32_t fd, uint32_t lookup_flags, uin
         return error;
 
     const bool directory = place.type == VOLUME_DIRECTORY;
+    /* Go leaves this right out when it opens a directory, and then truncates files in it. */
+    if (directory && rights & WASI_RIGHT_PATH_CREATE_FILE)
+        rights |= WASI_RIGHT_PATH_FILESTAT_SET_SIZE;
+
     const struct watz_descriptor descriptor = {
         .operations = directory ? &watz_directory_operations : &watz_file_operations,
         .handle = place.inode | (is_changed ? WATZ_FILE_UNSYNCED : 0) |
