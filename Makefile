@@ -31,6 +31,7 @@ include device-firmware/boards/qemu/board.mk
 include device-firmware/runtime/volume/tests/tests.mk
 include bench/bench.mk
 include tests/tests.mk
+include tests/ports/ports.mk
 
 # Packages and the Python environment come first, as the rules above need them.
 PARALLEL := --no-print-directory -j$(shell nproc)

@@ -1,0 +1,1 @@
+from ..board.conftest import client, fleet, large, large_firmware, new_board  # noqa: F401
