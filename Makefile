@@ -33,6 +33,7 @@ include cloud-verifier/verifier.mk
 include bench/bench.mk
 include tests/tests.mk
 include device-firmware/tools/tidy.mk
+include tests/ports/ports.mk
 
 # Packages and the Python environment come first, as the rules above need them.
 PARALLEL := --no-print-directory -j$(shell nproc)
