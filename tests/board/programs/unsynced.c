@@ -1,4 +1,5 @@
-/* `unsynced sleep` and `unsynced read` change the volume, sync nothing, and wait. `unsynced` shows. */
+/* `unsynced sleep` and `unsynced read` change the volume, sync nothing, and wait.
+ * `unsynced` alone shows what is there. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
