@@ -32,8 +32,9 @@ async def run_gateway(context: Context) -> None:
     """Serve one connection, until it fails."""
     try:
         await _Gateway(context).serve()
-    except* Exception as errors:
-        raise Unavailable(f"The gateway is not connected: {errors.exceptions[0]!r}") from None
+    except Exception as error:  # Debian 12's Python would wrap what `except*` raises in a group
+        cause = error.exceptions[0] if isinstance(error, ExceptionGroup) else error
+        raise Unavailable(f"The gateway is not connected: {cause!r}") from None
     finally:
         context.gateway_ready.clear()
 
