@@ -4,12 +4,7 @@
 watz_code watz_cose_key_id(const uint8_t point[WATZ_POINT_SIZE],
                            uint8_t key_id[WATZ_COSE_KEY_ID_SIZE])
 {
-    uint8_t digest[WATZ_DIGEST_SIZE];
-    watz_code code = watz_sha256(&WATZ_BYTES(point, WATZ_POINT_SIZE), 1, digest);
-
-    if (code == WATZ_OK)
-        memcpy(key_id, digest, WATZ_COSE_KEY_ID_SIZE);
-    return code;
+    return watz_point_id(point, key_id, WATZ_COSE_KEY_ID_SIZE);
 }
 
 watz_code watz_cose_digest(struct watz_bytes protected_header, struct watz_bytes payload,

@@ -20,6 +20,18 @@
 watz_code watz_sha256(const struct watz_bytes *parts, size_t count,
                       uint8_t digest[WATZ_DIGEST_SIZE]);
 
+/* A key's name: the first `size` bytes of its point's hash, at most a whole digest. */
+static inline watz_code watz_point_id(const uint8_t point[WATZ_POINT_SIZE], uint8_t *id,
+                                      size_t size)
+{
+    uint8_t digest[WATZ_DIGEST_SIZE];
+    watz_code code = watz_sha256(&WATZ_BYTES(point, WATZ_POINT_SIZE), 1, digest);
+
+    if (code == WATZ_OK)
+        memcpy(id, digest, size);
+    return code;
+}
+
 watz_code watz_random(uint8_t *out, size_t size);
 
 /* Zeroes memory in a way that the compiler cannot drop. */

@@ -7,12 +7,7 @@
 watz_code watz_device_id(const uint8_t attestation_key[WATZ_POINT_SIZE],
                          uint8_t device_id[WATZ_DEVICE_ID_SIZE])
 {
-    uint8_t digest[WATZ_DIGEST_SIZE];
-    watz_code code = watz_sha256(&WATZ_BYTES(attestation_key, WATZ_POINT_SIZE), 1, digest);
-
-    if (code == WATZ_OK)
-        memcpy(device_id, digest, WATZ_DEVICE_ID_SIZE);
-    return code;
+    return watz_point_id(attestation_key, device_id, WATZ_DEVICE_ID_SIZE);
 }
 
 static bool is_digit_or_letter(uint8_t c, uint8_t last_letter)
