@@ -1,4 +1,4 @@
-# `make demo`, `make test` and `make setup` each work on a fresh Debian or Ubuntu machine.
+# `make demo`, `make test` and `make setup` each do all the set-up on a fresh machine.
 ROOT := $(CURDIR)
 BUILD := $(ROOT)/build
 SRC := $(BUILD)/src
