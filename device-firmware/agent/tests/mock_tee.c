@@ -136,6 +136,8 @@ static void resume(struct watz_door_message *message)
 
     if (step == 0) {
         request(message, WATZ_DOOR_WRITE, 1, 0, app.line);
+    } else if (message->header.value == WATZ_STOPPED) {
+        request(message, WATZ_DOOR_EXIT, WATZ_STOPPED, 0, "");
     } else if (strcmp(app.action, "exit") == 0) {
         request(message, WATZ_DOOR_EXIT, WATZ_OK, number, "");
     } else if (strcmp(app.action, "trap") == 0) {
