@@ -19,7 +19,6 @@ from watz_verifier.attestation import routes as attestation
 from watz_verifier.audit import routes as audit
 from watz_verifier.calls import Incoming
 from watz_verifier.context import Context
-from watz_verifier.deployments import routes as deployments
 from watz_verifier.devices import file_routes
 from watz_verifier.devices import routes as devices
 from watz_verifier.firmware import routes as firmware
@@ -32,6 +31,7 @@ from watz_verifier.problems import problem_for
 from watz_verifier.publications import routes as readers
 from watz_verifier.releases import routes as releases
 from watz_verifier.results import routes as results
+from watz_verifier.rollouts import routes as deployments
 from watz_verifier.routing import DirectHandler
 from watz_verifier.secrets import routes as secrets
 from watz_verifier.volumes import routes as volumes

@@ -16,8 +16,6 @@ from watz_verifier.access.tokens import install_first_token
 from watz_verifier.api import Api
 from watz_verifier.context import Context
 from watz_verifier.database import UNAVAILABLE, open_pools
-from watz_verifier.deployments.outcomes import announce_finished
-from watz_verifier.deployments.revoked import reassign_revoked
 from watz_verifier.devices.ageing import age_devices
 from watz_verifier.gateway.connection import run_gateway
 from watz_verifier.gateway.inbox import Inbox
@@ -25,6 +23,8 @@ from watz_verifier.keys import following
 from watz_verifier.keys.online import OnlineKeys
 from watz_verifier.operation.connections import PATIENCE_SECONDS, HttpConnection
 from watz_verifier.operation.rates import Rates
+from watz_verifier.rollouts.outcomes import announce_finished
+from watz_verifier.rollouts.revoked import reassign_revoked
 from watz_verifier.settings import Address, Settings
 from watz_verifier.sweeping import sweep
 from watz_verifier.webhooks.sending import send_due

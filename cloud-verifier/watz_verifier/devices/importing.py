@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 
 from watz_sdk.errors import WatzError
 from watz_verifier.database import Connection
-from watz_verifier.deployments.assignments import reassign_where
 from watz_verifier.problems import BadRow, BadRows
+from watz_verifier.rollouts.assignments import reassign_where
 
 _MOST_NAMED = 10_000
 

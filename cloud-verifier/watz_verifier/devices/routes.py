@@ -11,14 +11,14 @@ from watz_verifier.access.roles import Role
 from watz_verifier.audit.store import Change
 from watz_verifier.calls import Call
 from watz_verifier.database import Database
-from watz_verifier.deployments.assignments import reassign
-from watz_verifier.deployments.desired import ask_to_attest
-from watz_verifier.deployments.revoked import reassign_later
-from watz_verifier.deployments.targets import Target
 from watz_verifier.devices import search, store
 from watz_verifier.devices.store import Device
 from watz_verifier.inputs import Body, Line, Name, PageSize, Reference, Title
 from watz_verifier.problems import Conflict
+from watz_verifier.rollouts.assignments import reassign
+from watz_verifier.rollouts.desired import ask_to_attest
+from watz_verifier.rollouts.revoked import reassign_later
+from watz_verifier.rollouts.targets import Target
 from watz_verifier.routing import Routes
 from watz_verifier.webhooks.events import Event, announce
 

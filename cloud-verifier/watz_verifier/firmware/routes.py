@@ -7,9 +7,9 @@ from pydantic import Field
 
 from watz_verifier.access.roles import Role
 from watz_verifier.calls import Call
-from watz_verifier.deployments.desired import ask_to_attest
 from watz_verifier.inputs import BIGINT_MAX, Body, Digest
 from watz_verifier.problems import NotFound
+from watz_verifier.rollouts.desired import ask_to_attest
 from watz_verifier.routing import Routes
 
 routes = Routes("firmware")

@@ -12,13 +12,13 @@ import asyncpg
 from watz_sdk.formats.refusal import Refusal
 from watz_verifier.context import Context
 from watz_verifier.database import UNAVAILABLE
-from watz_verifier.deployments import desired
-from watz_verifier.deployments.assignments import CHANGES_CHANNEL
 from watz_verifier.devices.reports import Needs
 from watz_verifier.gateway.bans import ANSWERS_TOPIC, Bans
 from watz_verifier.gateway.inbox import Inbox, Message
 from watz_verifier.gateway.messages import SUBJECTS, Outgoing, answers_to, handle
 from watz_verifier.problems import Unavailable
+from watz_verifier.rollouts import desired
+from watz_verifier.rollouts.assignments import CHANGES_CHANNEL
 
 _log = logging.getLogger(__name__)
 

@@ -7,12 +7,12 @@ from watz_sdk.formats import mqtt
 from watz_sdk.formats.publication import receipt_for
 from watz_sdk.formats.refusal import Refusal
 from watz_verifier.context import Context
-from watz_verifier.deployments.desired import bundle_chunk, signed_desired_state
-from watz_verifier.deployments.outcomes import note_failures, note_started
 from watz_verifier.devices.reports import Needs, note_offline, note_state
 from watz_verifier.gateway.inbox import Message
 from watz_verifier.logs.store import save_logs
 from watz_verifier.publications.forwarding import Publish, forward
+from watz_verifier.rollouts.desired import bundle_chunk, signed_desired_state
+from watz_verifier.rollouts.outcomes import note_failures, note_started
 
 SUBJECTS = ("state", "offline", "fetch", "log", "publications")
 

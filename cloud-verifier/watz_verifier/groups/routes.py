@@ -4,9 +4,9 @@ from pydantic import BaseModel
 
 from watz_verifier.access.roles import Role
 from watz_verifier.calls import Call
-from watz_verifier.deployments.assignments import reassign
-from watz_verifier.deployments.targets import Target
 from watz_verifier.inputs import Body, Line, PageSize, Title
+from watz_verifier.rollouts.assignments import reassign
+from watz_verifier.rollouts.targets import Target
 from watz_verifier.routing import Routes
 
 routes = Routes("groups")

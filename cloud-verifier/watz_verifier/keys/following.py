@@ -9,10 +9,10 @@ from watz_sdk.formats.keys import point_of
 from watz_verifier.audit.store import SYSTEM, record
 from watz_verifier.context import Context
 from watz_verifier.database import Connection, lock
-from watz_verifier.deployments import assignments
-from watz_verifier.deployments.desired import publish_again_to_those_behind
 from watz_verifier.keys.online import OnlineKeys
 from watz_verifier.releases.building import rebuild_release
+from watz_verifier.rollouts import assignments
+from watz_verifier.rollouts.desired import publish_again_to_those_behind
 
 _log = logging.getLogger(__name__)
 

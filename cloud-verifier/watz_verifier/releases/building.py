@@ -14,8 +14,8 @@ from watz_verifier.audit.store import SYSTEM, audited
 from watz_verifier.calls import Incoming
 from watz_verifier.context import Context
 from watz_verifier.database import Connection
-from watz_verifier.deployments.assignments import renumber
 from watz_verifier.keys.online import OnlineKeys
+from watz_verifier.rollouts.assignments import renumber
 
 
 async def build_release(call: Incoming, wasm: bytes) -> bytes:

@@ -8,11 +8,11 @@ from watz_sdk.wasm import SIZE_LIMIT
 from watz_verifier.access.roles import Role
 from watz_verifier.calls import Call
 from watz_verifier.database import Conditions
-from watz_verifier.deployments.assignments import reassign_release
 from watz_verifier.inputs import Digest, Name, PageSize
 from watz_verifier.problems import RateLimited
 from watz_verifier.releases import approvals, launches
 from watz_verifier.releases.building import build_release
+from watz_verifier.rollouts.assignments import reassign_release
 from watz_verifier.routing import Routes
 
 routes = Routes("releases")

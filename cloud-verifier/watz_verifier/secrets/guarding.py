@@ -6,8 +6,8 @@ read what a vetted release has saved.
 
 from watz_verifier.calls import Incoming
 from watz_verifier.database import Database
-from watz_verifier.deployments.assignments import reassign
-from watz_verifier.deployments.targets import Target
+from watz_verifier.rollouts.assignments import reassign
+from watz_verifier.rollouts.targets import Target
 
 
 async def is_guarded(database: Database, app: str) -> bool:

@@ -4,10 +4,10 @@ from pydantic import BaseModel
 
 from watz_verifier.access.roles import Role
 from watz_verifier.calls import Call
-from watz_verifier.deployments.assignments import restart
 from watz_verifier.devices import store as devices
 from watz_verifier.inputs import Name, Reference
 from watz_verifier.problems import NotFound
+from watz_verifier.rollouts.assignments import restart
 from watz_verifier.routing import Routes
 
 routes = Routes("volumes")

@@ -8,14 +8,14 @@ from watz_sdk.errors import WatzError
 from watz_verifier.access.roles import Role
 from watz_verifier.calls import Call
 from watz_verifier.database import Database
-from watz_verifier.deployments.assignments import reassign, reassign_release
-from watz_verifier.deployments.desired import launch_record
-from watz_verifier.deployments.targets import Target, is_protected, resolve_target
 from watz_verifier.devices.store import ReportedApp
 from watz_verifier.inputs import BIGINT_MAX, Body, Digest, Name, Number, Reference
 from watz_verifier.problems import Forbidden, NotFound
 from watz_verifier.releases import launches
 from watz_verifier.releases.approvals import approve, own_settings
+from watz_verifier.rollouts.assignments import reassign, reassign_release
+from watz_verifier.rollouts.desired import launch_record
+from watz_verifier.rollouts.targets import Target, is_protected, resolve_target
 from watz_verifier.routing import Routes
 from watz_verifier.secrets.guarding import is_guarded
 from watz_verifier.webhooks.events import Event, announce

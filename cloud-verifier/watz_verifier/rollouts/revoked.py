@@ -3,7 +3,7 @@
 from watz_verifier.audit.turns import transaction
 from watz_verifier.context import Context
 from watz_verifier.database import Connection
-from watz_verifier.deployments.assignments import CHANGES_CHANNEL, reassign_where
+from watz_verifier.rollouts.assignments import CHANGES_CHANNEL, reassign_where
 
 
 async def reassign_later(db: Connection, device_id: str) -> None:

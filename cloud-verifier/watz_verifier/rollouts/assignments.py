@@ -6,8 +6,8 @@ comes to win, as after a move to another group. Call these while holding the fle
 
 from watz_sdk.formats.desired_state import MOST_APPS
 from watz_verifier.database import Connection
-from watz_verifier.deployments.targets import Target
 from watz_verifier.problems import Conflict
+from watz_verifier.rollouts.targets import Target
 
 CHANGES_CHANNEL = "watz_desired"
 

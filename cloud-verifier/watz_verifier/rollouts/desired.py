@@ -6,9 +6,9 @@ from watz_sdk.formats.desired_state import DesiredApp, DesiredState
 from watz_sdk.formats.launch import LaunchRecord
 from watz_sdk.formats.mqtt import Fetch
 from watz_verifier.database import Database
-from watz_verifier.deployments.assignments import CHANGES_CHANNEL
 from watz_verifier.inputs import BIGINT_MAX
 from watz_verifier.keys.online import OnlineKeys
+from watz_verifier.rollouts.assignments import CHANGES_CHANNEL
 
 
 def launch_record(
