@@ -26,6 +26,7 @@ $(SRC)/%.stamp: sources.lock $$(wildcard device-firmware/patches/$$*/*.patch) | 
 	$(call logged,$*-source,scripts/fetch-source $(BUILD) $* $(sort $(filter %.patch,$^)))
 
 include wasi-ra-sdk/sdk.mk
+include wasi-ra-sdk/toolchains.mk
 include device-firmware/linux.mk
 include device-firmware/boards/qemu/board.mk
 include device-firmware/runtime/volume/tests/tests.mk
@@ -40,17 +41,26 @@ PARALLEL := --no-print-directory -j$(shell nproc)
 # Where Ubuntu keeps the Cargo that install-packages picks.
 export PATH := /usr/lib/rust-1.85/bin:$(PATH)
 
-.PHONY: setup test-setup demo test lint products test-products codes lock
-setup:
-	@scripts/install-packages scripts/packages.txt
+.PHONY: sdk setup test-setup demo test lint sdk-products products test-products codes lock
+# For writing apps: no firmware, emulator or server.
+sdk:
+	@scripts/install-packages wasi-ra-sdk/packages.txt
 	@$(MAKE) $(PARALLEL) $(BUILD)/venv.stamp
-	@$(MAKE) $(PARALLEL) products
+	@$(MAKE) $(PARALLEL) sdk-products
+
+setup:
+	@scripts/install-packages wasi-ra-sdk/packages.txt scripts/packages.txt
+	@$(MAKE) $(PARALLEL) $(BUILD)/venv.stamp
+	@$(MAKE) $(PARALLEL) products sdk-products
 
 test-setup:
-	@scripts/install-packages scripts/packages.txt $(wildcard */test-packages.txt)
+	@scripts/install-packages wasi-ra-sdk/packages.txt scripts/packages.txt \
+		$(wildcard */test-packages.txt)
 	@$(MAKE) $(PARALLEL) $(BUILD)/venv.stamp
-	@$(MAKE) $(PARALLEL) products test-products
+	@$(MAKE) $(PARALLEL) products sdk-products test-products
 
+sdk-products: $(AOTC) $(HOST_PORT) $(WASI_SYSROOT) $(LIBCXX) $(RUST) $(GO)
+	@:
 products: $(PRODUCTS)
 	@:
 test-products: $(TEST_PRODUCTS)
@@ -75,7 +85,7 @@ lint: $(TIDY_TARGETS)
 	$(BIN)/ruff check --quiet
 	$(BIN)/ruff format --check --quiet
 	$(BIN)/mypy
-	@clang-format-19 --dry-run --Werror $(call own_files,'*.c' '*.h' '*.cpp')
+	@clang-format-19 --dry-run --Werror $(call own_files,'*.c' '*.h' '*.cpp' '*.hpp')
 	@shellcheck $$(grep -lE '^#!.*(ba| )sh$$' $(call own_files))
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.

@@ -40,13 +40,6 @@ $(PORTS)/native/sqlite: $(PORTS_DIR)/sqlite/main.c $(PORTS)/amalgamation/sqlite3
 $(PORTS)/native/lua: $(SRC)/lua.stamp
 	$(call logged,native-lua,mkdir -p $(@D) && gcc -DLUA_USE_POSIX $(LUA_SOURCES) -lm -o $@)
 
-# Debian 13's Go is static, so it runs on any host.
-GO_ROOT := $(BUILD)/go/usr/lib/go-1.24
-$(BUILD)/go.stamp:
-	$(call logged,go,export TRIXIE_ARCH=$$(dpkg --print-architecture) && \
-		scripts/trixie-apt $(BUILD)/go/apt update && scripts/unpack-debs $(BUILD)/go $(BUILD)/go alone \
-			'golang-1.24-go=1.24.4-*' 'golang-1.24-src=1.24.4-*' && touch $@)
-
 GO_TESTS := $(foreach name,os fs time,$(PORTS)/go-$(name).wasm)
 $(GO_TESTS) &: $(BUILD)/go.stamp
 	$(call logged,go-tests,env -i GOROOT=$(GO_ROOT) GOCACHE=$(BUILD)/go/cache GOOS=wasip1 GOARCH=wasm \
