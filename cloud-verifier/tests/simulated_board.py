@@ -19,6 +19,7 @@ from watz_sdk.formats.enrolment import Challenge, Enrolment, EnrolmentRequest, e
 from watz_sdk.formats.evidence import Evidence, Firmware, Kind, SealedIdentity
 from watz_sdk.formats.key_list import KeyList
 from watz_sdk.formats.launch import LaunchRecord
+from watz_sdk.formats.packing import unpack
 from watz_sdk.formats.refusal import Refusal
 
 FIRMWARE = Firmware("test-board", 1, b"o" * 32, b"t" * 32)
@@ -189,7 +190,7 @@ class SimulatedBoard:
         data = b""
         while len(data) < app.bundle_size:
             self.send("fetch", mqtt.Fetch(app.bundle_hash, len(data)))
-            data += mqtt.Chunk.decode(self.receive("chunk")).data
+            data += unpack(mqtt.Chunk.decode(self.receive("chunk")))
         return data, verify_bundle(data, self.trusted.release_keys)
 
     def report(self, desired, phase, **outcome):

@@ -4,13 +4,14 @@
 
 static void read_app(struct watz_reader *reader, struct watz_desired_app *app)
 {
-    watz_read_array(reader, 5, 5);
+    watz_read_array(reader, 6, 6);
     app->name = watz_read_text(reader, 1, WATZ_NAME_MAX);
     watz_read_require(reader, watz_is_name(app->name));
     app->launch = watz_read_bytes(reader, 0, SIZE_MAX);
     app->release = watz_read_fixed(reader, WATZ_DIGEST_SIZE);
     app->bundle_hash = watz_read_fixed(reader, WATZ_DIGEST_SIZE);
     app->bundle_size = watz_read_uint(reader);
+    app->run = watz_read_bool(reader);
 }
 
 watz_code watz_desired_verify(struct watz_bytes document, const struct watz_keys *release_keys,

@@ -13,6 +13,7 @@ struct watz_desired_app {
     const uint8_t *release;
     const uint8_t *bundle_hash;
     uint64_t bundle_size;
+    bool run; /* otherwise it is stopped, and its files are kept */
 };
 
 struct watz_desired {

@@ -8,28 +8,37 @@ const char *watz_phase_name(enum watz_phase phase)
 {
     static const char *const names[] = {
         [WATZ_PHASE_FETCHING] = "fetching",
+        [WATZ_PHASE_TRIAL] = "trial",
         [WATZ_PHASE_RUNNING] = "running",
         [WATZ_PHASE_EXITED] = "exited",
+        [WATZ_PHASE_STOPPED] = "stopped",
         [WATZ_PHASE_FAILED] = "failed",
+        [WATZ_PHASE_ROLLED_BACK] = "rolled_back",
     };
 
     return names[phase];
 }
 
-watz_code watz_mqtt_write_state(uint64_t desired_sequence, const struct watz_app_state *apps,
-                                size_t count, uint8_t out[WATZ_STATE_MESSAGE_MAX], size_t *size)
+static void write_optional_digest(struct watz_writer *writer, const uint8_t *digest)
+{
+    watz_write_bytes(writer, digest ? WATZ_BYTES(digest, WATZ_DIGEST_SIZE) : watz_text(""));
+}
+
+watz_code watz_mqtt_write_state(const struct watz_state *state, uint8_t out[WATZ_STATE_MESSAGE_MAX],
+                                size_t *size)
 {
     struct watz_writer writer = watz_writer(out, WATZ_STATE_MESSAGE_MAX);
 
-    watz_write_versioned(&writer, 3);
-    watz_write_uint(&writer, desired_sequence);
-    watz_write_array(&writer, count);
-    for (size_t i = 0; i < count; i++) {
-        const struct watz_app_state *app = &apps[i];
+    watz_write_versioned(&writer, 6);
+    watz_write_uint(&writer, state->desired_sequence);
+    watz_write_array(&writer, state->count);
+    for (size_t i = 0; i < state->count; i++) {
+        const struct watz_app_state *app = &state->apps[i];
 
-        if (!watz_is_name(app->name) || app->detail.size > WATZ_DETAIL_MAX)
+        if (!watz_is_name(app->name) || app->detail.size > WATZ_DETAIL_MAX ||
+            app->output.size > WATZ_LAST_OUTPUT_MAX)
             return WATZ_BAD_ARGUMENT;
-        watz_write_array(&writer, 7);
+        watz_write_array(&writer, 10);
         watz_write_text(&writer, app->name);
         watz_write_bytes(&writer, WATZ_BYTES(app->release, WATZ_DIGEST_SIZE));
         watz_write_uint(&writer, app->launch_sequence);
@@ -37,20 +46,27 @@ watz_code watz_mqtt_write_state(uint64_t desired_sequence, const struct watz_app
         watz_write_uint(&writer, app->code);
         watz_write_uint(&writer, app->exit_status);
         watz_write_text(&writer, app->detail);
+        watz_write_uint(&writer, app->actual_sequence);
+        write_optional_digest(&writer, app->actual_release);
+        watz_write_bytes(&writer, app->output);
     }
+    watz_write_text(&writer, state->target);
+    watz_write_uint(&writer, state->secure_memory);
+    watz_write_uint(&writer, state->free_disk);
     return watz_write_end(&writer, size);
 }
 
-watz_code watz_mqtt_write_fetch(const uint8_t bundle_hash[WATZ_DIGEST_SIZE], uint64_t offset,
-                                uint8_t out[WATZ_FETCH_MESSAGE_MAX], size_t *size)
+watz_code watz_mqtt_write_fetch(const struct watz_fetch *fetch, uint8_t out[WATZ_FETCH_MESSAGE_MAX],
+                                size_t *size)
 {
     struct watz_writer writer = watz_writer(out, WATZ_FETCH_MESSAGE_MAX);
 
-    if (offset % WATZ_CHUNK_SIZE != 0)
+    if (fetch->offset % WATZ_CHUNK_SIZE != 0)
         return WATZ_BAD_ARGUMENT;
-    watz_write_versioned(&writer, 3);
-    watz_write_bytes(&writer, WATZ_BYTES(bundle_hash, WATZ_DIGEST_SIZE));
-    watz_write_uint(&writer, offset);
+    watz_write_versioned(&writer, 4);
+    watz_write_bytes(&writer, WATZ_BYTES(fetch->bundle_hash, WATZ_DIGEST_SIZE));
+    watz_write_uint(&writer, fetch->offset);
+    write_optional_digest(&writer, fetch->base);
     return watz_write_end(&writer, size);
 }
 
@@ -86,11 +102,15 @@ watz_code watz_mqtt_read_chunk(struct watz_bytes message, struct watz_chunk *chu
 {
     struct watz_reader reader = watz_reader(message);
 
-    watz_read_versioned(&reader, 4);
+    watz_read_versioned(&reader, 5);
     chunk->bundle_hash = watz_read_fixed(&reader, WATZ_DIGEST_SIZE);
     chunk->offset = watz_read_uint(&reader);
     watz_read_require(&reader, chunk->offset % WATZ_CHUNK_SIZE == 0);
-    chunk->data = watz_read_bytes(&reader, 1, WATZ_CHUNK_SIZE);
+    chunk->packed = watz_read_bytes(&reader, 1, WATZ_PACKED_CHUNK_MAX);
+
+    const struct watz_bytes base = watz_read_bytes(&reader, 0, WATZ_DIGEST_SIZE);
+    watz_read_require(&reader, base.size == 0 || base.size == WATZ_DIGEST_SIZE);
+    chunk->base = base.size ? base.data : NULL;
     return watz_read_end(&reader);
 }
 

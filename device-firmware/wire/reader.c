@@ -178,6 +178,16 @@ uint64_t watz_read_uint(struct watz_reader *reader)
     return read_argument(reader, CborIntegerType, 0, UINT64_MAX);
 }
 
+bool watz_read_bool(struct watz_reader *reader)
+{
+    static const uint8_t encoded_false = 0xf4, encoded_true = 0xf5;
+    const struct watz_bytes byte = take(reader, 1);
+    const uint8_t found = byte.size ? byte.data[0] : 0;
+
+    watz_read_require(reader, found == encoded_false || found == encoded_true);
+    return found == encoded_true;
+}
+
 struct watz_bytes watz_read_bytes(struct watz_reader *reader, size_t min, size_t max)
 {
     return take(reader, read_argument(reader, CborByteStringType, min, max));

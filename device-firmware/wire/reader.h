@@ -36,6 +36,7 @@ size_t watz_read_array(struct watz_reader *reader, size_t min, size_t max);
 void watz_read_map(struct watz_reader *reader, size_t pairs);
 void watz_read_tag(struct watz_reader *reader, uint64_t tag);
 uint64_t watz_read_uint(struct watz_reader *reader);
+bool watz_read_bool(struct watz_reader *reader);
 struct watz_bytes watz_read_bytes(struct watz_reader *reader, size_t min, size_t max);
 struct watz_bytes watz_read_text(struct watz_reader *reader, size_t min, size_t max);
 

@@ -104,9 +104,10 @@ def bundle(header: Any = HEADER, aot: bytes = AOT, key: Key = RELEASE) -> bytes:
 
 BUNDLE_HASH = sha256(bundle())
 SIGNED_LAUNCH = signed(RELEASE, LAUNCH_TYPE, LAUNCH)
-DESIRED_APP = ["iris", SIGNED_LAUNCH, RELEASE_ID, BUNDLE_HASH, len(bundle())]
+DESIRED_APP = ["iris", SIGNED_LAUNCH, RELEASE_ID, BUNDLE_HASH, len(bundle()), True]
 DESIRED = [1, DEVICE, 1 << 32, [DESIRED_APP]]
-APP_STATE = ["iris", RELEASE_ID, 300, "failed", 49, 134, "out of bounds"]
+APP_STATE = ["iris", RELEASE_ID, 300, "rolled_back", 49, 134, "out of bounds", 7, NONCE, b"bye\n"]
+BOARD_FACTS = {"target": "aarch64-wamr2.4.3-1", "secure_memory": 15 << 20, "free_disk": 1 << 33}
 LOG = [1, "iris", bytes(range(8)), 70000, 2, b"hello\n"]
 ENROLMENT = [1, "certificate\n", "authority\n", "broker.test", 8883]
 
@@ -214,7 +215,7 @@ def good_documents() -> Iterator[str]:
 
     for case, state in {"one-app": DESIRED, "no-apps": [1, DEVICE, 1, []]}.items():
         inside = {"device_id": DEVICE, "sequence": state[2]}
-        inside |= columns(state[3], "app launch release bundle_hash bundle_size")
+        inside |= columns(state[3], "app launch release bundle_hash bundle_size run")
         document = signed(RELEASE, DESIRED_TYPE, state)
         yield line("desired-state", case, Code.OK, document, signer=RELEASE.point, **inside)
 
@@ -228,14 +229,18 @@ def good_messages() -> Iterator[str]:
     request = [1, NONCE, b"request", signed(BOARD, EVIDENCE_TYPE, claims(1, anchor))]
     yield good("enrol-request", "plain", request, "nonce request evidence", anchor=anchor)
     yield good("enrolment", "plain", ENROLMENT, "certificate authority host port")
-    running = ["other", RELEASE_ID, 1, "running", 0, 0, ""]
+    running = ["other", RELEASE_ID, 1, "trial", 0, 0, "", 0, b"", b""]
     for case, sequence, apps in [("first", 0, []), ("two-apps", 9, [APP_STATE, running])]:
-        inside = columns(apps, "app release launch_sequence phase code exit_status detail")
-        yield line("state", case, Code.OK, dumps([1, sequence, apps]), sequence=sequence, **inside)
+        names = "app release launch_sequence phase code exit_status detail"
+        inside = columns(apps, f"{names} actual_sequence actual_release output")
+        state = dumps([1, sequence, apps, *BOARD_FACTS.values()])
+        yield line("state", case, Code.OK, state, sequence=sequence, **inside, **BOARD_FACTS)
     desired = [1, signed(ROOT, KEYS_TYPE, KEY_LIST), signed(RELEASE, DESIRED_TYPE, DESIRED)]
     yield good("desired", "plain", desired, "key_list desired_state")
-    yield good("fetch", "plain", [1, BUNDLE_HASH, 262144], "bundle_hash offset")
-    yield good("chunk", "plain", [1, BUNDLE_HASH, 0, bundle()], "bundle_hash offset data")
+    for case, base in {"plain": b"", "delta": NONCE}.items():
+        yield good("fetch", case, [1, BUNDLE_HASH, 262144, base], "bundle_hash offset base")
+        chunk = [1, BUNDLE_HASH, 0, b"a frame", base]
+        yield good("chunk", case, chunk, "bundle_hash offset packed base")
     yield good("log", "plain", LOG, "app run offset stream data")
     yield line("msg3", "empty-secret", Code.OK, verdict(0, 1, 0), down=DOWN, version=1, data=b"")
 
@@ -381,6 +386,7 @@ def bad_desired_states() -> Iterator[Row]:
         ("seventeen-apps", [but(DESIRED_APP, 0, f"app{n}") for n in range(17)]),
         ("run-name", [but(DESIRED_APP, 0, "_run-0123456789abcdef")]),
         ("short-bundle-hash", [but(DESIRED_APP, 3, BUNDLE_HASH[:31])]),
+        ("run-as-number", [but(DESIRED_APP, 5, 1)]),
         ("app-cut", [DESIRED_APP[:-1]]),
     ]:
         yield case, MALFORMED, signed(RELEASE, DESIRED_TYPE, but(DESIRED, 3, apps))
@@ -472,13 +478,14 @@ def bad_inputs() -> Iterator[str]:
         "enrol-request": bad_arrays([1, NONCE, b"request", EVIDENCE]),
         "enrolment": bad_arrays(ENROLMENT, ("port-over-limit", MALFORMED, 4, 65536)),
         "state": bad_arrays(
-            [1, 9, [APP_STATE]],
+            [1, 9, [APP_STATE], *BOARD_FACTS.values()],
+            ("long-output", MALFORMED, 2, [but(APP_STATE, 9, bytes(1025))]),
             ("unknown-phase", MALFORMED, 2, [but(APP_STATE, 3, "asleep")]),
             ("long-detail", MALFORMED, 2, [but(APP_STATE, 6, "d" * 257)]),
         ),
         "desired": bad_arrays([1, b"keys", b"state"], ("state-as-text", MALFORMED, 2, "state")),
-        "fetch": bad_arrays([1, BUNDLE_HASH, 0], ("odd-offset", MALFORMED, 2, 1)),
-        "chunk": bad_arrays([1, BUNDLE_HASH, 0, AOT], ("short-hash", MALFORMED, 1, bytes(31))),
+        "fetch": bad_arrays([1, BUNDLE_HASH, 0, b""], ("odd-offset", MALFORMED, 2, 1)),
+        "chunk": bad_arrays([1, BUNDLE_HASH, 0, AOT, b""], ("short-hash", MALFORMED, 1, bytes(31)), ("short-base", MALFORMED, 4, bytes(31))),
         "log": bad_arrays(LOG, ("stream-3", MALFORMED, 4, 3), ("no-bytes", MALFORMED, 5, b"")),
     }
     tables |= {form: ({"up": UP} if form == "msg2" else {}, rows) for form, rows in arrays.items()}

@@ -17,6 +17,7 @@ from watz_sdk.formats.desired_state import DesiredApp, DesiredState
 from watz_sdk.formats.evidence import SealedIdentity
 from watz_sdk.formats.key_list import KeyList
 from watz_sdk.formats.launch import LaunchRecord
+from watz_sdk.formats.packing import unpack
 from watz_sdk.formats.refusal import Refusal
 
 T = TypeVar("T")
@@ -103,7 +104,7 @@ class Agent:
             with contextlib.suppress(TimeoutError):
                 chunk = await asyncio.wait_for(self._chunks.get(), _RETRY_SECONDS)
                 if (chunk.bundle_hash, chunk.offset) == (app.bundle_hash, len(data)):
-                    data += chunk.data
+                    data += unpack(chunk)
         return bytes(data)
 
     async def _over_https(self, call: Callable[[Connection], Awaitable[T]]) -> T:

@@ -127,6 +127,7 @@ static watz_code desired_state(void)
         print_digest("release", found.apps[i].release);
         print_digest("bundle_hash", found.apps[i].bundle_hash);
         print_number("bundle_size", found.apps[i].bundle_size);
+        print_number("run", found.apps[i].run);
     }
     return WATZ_OK;
 }
@@ -319,9 +320,14 @@ static enum watz_phase phase_named(struct watz_bytes name)
 {
     enum watz_phase phase = WATZ_PHASE_FETCHING;
 
-    while (phase < WATZ_PHASE_FAILED && !watz_bytes_equal(watz_text(watz_phase_name(phase)), name))
+    while (phase < WATZ_PHASE_ROLLED_BACK && !watz_bytes_equal(watz_text(watz_phase_name(phase)), name))
         phase++;
     return phase;
+}
+
+static const uint8_t *unless_empty(struct watz_bytes digest)
+{
+    return digest.size ? digest.data : NULL;
 }
 
 static watz_code state(void)
@@ -338,8 +344,13 @@ static watz_code state(void)
             .code = (watz_code)number_at("code", count),
             .exit_status = (uint32_t)number_at("exit_status", count),
             .detail = field_at("detail", count),
+            .actual_sequence = number_at("actual_sequence", count),
+            .actual_release = unless_empty(field_at("actual_release", count)),
+            .output = field_at("output", count),
         };
-    return written(watz_mqtt_write_state(number("sequence"), apps, count, out, &out_size));
+
+    const struct watz_state whole = {number("sequence"), apps, count, field("target"), number("secure_memory"), number("free_disk")};
+    return written(watz_mqtt_write_state(&whole, out, &out_size));
 }
 
 static watz_code desired(void)
@@ -356,8 +367,9 @@ static watz_code desired(void)
 
 static watz_code fetch(void)
 {
-    return written(
-        watz_mqtt_write_fetch(field("bundle_hash").data, number("offset"), out, &out_size));
+    const struct watz_fetch wanted = {field("bundle_hash").data, number("offset"), unless_empty(field("base"))};
+
+    return written(watz_mqtt_write_fetch(&wanted, out, &out_size));
 }
 
 static watz_code chunk(void)
@@ -369,7 +381,8 @@ static watz_code chunk(void)
         return code;
     print_digest("bundle_hash", found.bundle_hash);
     print_number("offset", found.offset);
-    print_field("data", found.data);
+    print_field("packed", found.packed);
+    print_field("base", found.base ? WATZ_BYTES(found.base, WATZ_DIGEST_SIZE) : watz_text(""));
     return WATZ_OK;
 }
 

@@ -292,7 +292,8 @@ def test_false_verifier_gets_no_msg2(wire):
 
 def test_longest_state_fits_its_buffer(wire):
     most = 2**64 - 1
-    app = mqtt.AppState("a" * 63, bytes(32), most, "fetching", 70, 2**32 - 1, "d" * 256)
+    outcome = "rolled_back", 70, 2**32 - 1, "d" * 256
+    app = mqtt.AppState("a" * 63, bytes(32), most, *outcome, most, bytes(32), bytes(1024))
     fields = {
         "app": app.name.encode(),
         "release": app.release,
@@ -301,6 +302,10 @@ def test_longest_state_fits_its_buffer(wire):
         "code": app.code,
         "exit_status": app.exit_status,
         "detail": app.detail.encode(),
+        "actual_sequence": most,
+        "actual_release": app.actual_release,
+        "output": app.output,
     }
-    answer = wire("state", {name: [value] * 16 for name, value in fields.items()}, sequence=most)
-    assert mqtt.State.decode(answer["input"]) == mqtt.State(most, (app,) * 16)
+    board = {"sequence": most, "target": b"t" * 64, "secure_memory": most, "free_disk": most}
+    answer = wire("state", {name: [value] * 16 for name, value in fields.items()}, **board)
+    assert mqtt.State.decode(answer["input"]) == mqtt.State(most, (app,) * 16, "t" * 64, most, most)

@@ -19,6 +19,7 @@ class DesiredApp:
     release: bytes
     bundle_hash: bytes
     bundle_size: int
+    run: bool = True  # otherwise it is stopped, and its files are kept
 
     def __post_init__(self) -> None:
         fields.check_name(self.name, "app name")
@@ -47,10 +48,9 @@ class DesiredState:
         reader = cbor.Reader.message(verify_document(data, CONTENT_TYPE, release_keys), 3)
 
         def read_app() -> DesiredApp:
-            reader.array(5)
-            return DesiredApp(
-                reader.text(), reader.blob(), reader.blob(), reader.blob(), reader.uint()
-            )
+            reader.array(6)
+            name, launch, release = reader.text(), reader.blob(), reader.blob()
+            return DesiredApp(name, launch, release, reader.blob(), reader.uint(), reader.boolean())
 
         state = cls(reader.blob(16).hex(), reader.uint(), reader.items(read_app, MOST_APPS))
         reader.end()
