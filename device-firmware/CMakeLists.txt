@@ -76,7 +76,7 @@ target_link_libraries(hostile-watzctl PRIVATE agent)
 
 file(GLOB watzd_sources CONFIGURE_DEPENDS agent/watzd/*.c)
 add_executable(watzd ${watzd_sources})
-target_link_libraries(watzd PRIVATE agent mbedx509 mosquitto)
+target_link_libraries(watzd PRIVATE agent mbedx509 mosquitto zstd)
 
 install(TARGETS watzctl watzd)
 install(TARGETS watz-devd COMPONENT development EXCLUDE_FROM_ALL)

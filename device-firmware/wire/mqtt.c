@@ -7,12 +7,9 @@
 const char *watz_phase_name(enum watz_phase phase)
 {
     static const char *const names[] = {
-        [WATZ_PHASE_FETCHING] = "fetching",
-        [WATZ_PHASE_TRIAL] = "trial",
-        [WATZ_PHASE_RUNNING] = "running",
-        [WATZ_PHASE_EXITED] = "exited",
-        [WATZ_PHASE_STOPPED] = "stopped",
-        [WATZ_PHASE_FAILED] = "failed",
+        [WATZ_PHASE_FETCHING] = "fetching",       [WATZ_PHASE_TRIAL] = "trial",
+        [WATZ_PHASE_RUNNING] = "running",         [WATZ_PHASE_EXITED] = "exited",
+        [WATZ_PHASE_STOPPED] = "stopped",         [WATZ_PHASE_FAILED] = "failed",
         [WATZ_PHASE_ROLLED_BACK] = "rolled_back",
     };
 

@@ -485,7 +485,11 @@ def bad_inputs() -> Iterator[str]:
         ),
         "desired": bad_arrays([1, b"keys", b"state"], ("state-as-text", MALFORMED, 2, "state")),
         "fetch": bad_arrays([1, BUNDLE_HASH, 0, b""], ("odd-offset", MALFORMED, 2, 1)),
-        "chunk": bad_arrays([1, BUNDLE_HASH, 0, AOT, b""], ("short-hash", MALFORMED, 1, bytes(31)), ("short-base", MALFORMED, 4, bytes(31))),
+        "chunk": bad_arrays(
+            [1, BUNDLE_HASH, 0, AOT, b""],
+            ("short-hash", MALFORMED, 1, bytes(31)),
+            ("short-base", MALFORMED, 4, bytes(31)),
+        ),
         "log": bad_arrays(LOG, ("stream-3", MALFORMED, 4, 3), ("no-bytes", MALFORMED, 5, b"")),
     }
     tables |= {form: ({"up": UP} if form == "msg2" else {}, rows) for form, rows in arrays.items()}

@@ -11,8 +11,9 @@ from watz_verifier.devices.reports import Needs, note_offline, note_state
 from watz_verifier.gateway.inbox import Message
 from watz_verifier.logs.store import save_logs
 from watz_verifier.publications.forwarding import Publish, forward
-from watz_verifier.rollouts.desired import bundle_chunk, signed_desired_state
+from watz_verifier.rollouts.desired import signed_desired_state
 from watz_verifier.rollouts.outcomes import note_failures, note_started
+from watz_verifier.transfers.chunks import answer_fetch
 
 SUBJECTS = ("state", "offline", "fetch", "log", "publications")
 
@@ -37,10 +38,8 @@ async def handle(
         case "offline":
             await note_offline(context.quick, device_id, heard)
         case "fetch":
-            fetch = mqtt.Fetch.decode(data)
-            if piece := await bundle_chunk(context.quick, device_id, fetch):
-                chunk = mqtt.Chunk(fetch.bundle_hash, fetch.offset, piece)
-                return [Outgoing("chunk", chunk.encode())]
+            if chunk := await answer_fetch(context, device_id, mqtt.Fetch.decode(data)):
+                return [Outgoing("chunk", chunk)]
         case "publications":
             taken = await forward(context, device_id, data, publish)
             return [Outgoing("receipt", receipt_for(data, taken=taken))]

@@ -25,6 +25,7 @@ from watz_sdk.formats.desired_state import DesiredApp, DesiredState
 from watz_sdk.formats.fields import sha256
 from watz_sdk.formats.key_list import KeyList
 from watz_sdk.formats.launch import LaunchRecord
+from watz_sdk.formats.packing import pack
 
 
 def free_port():
@@ -121,7 +122,7 @@ class Fleet:
 
     def chunk(self, fetch):
         data = self.bundles[fetch.bundle_hash][fetch.offset : fetch.offset + mqtt.CHUNK_SIZE]
-        return mqtt.Chunk(fetch.bundle_hash, fetch.offset, data)
+        return mqtt.Chunk(fetch.bundle_hash, fetch.offset, pack(data))
 
     def send(self, subject, payload):
         self.client.publish(f"watz/{self.board.id}/down/{subject}", payload, qos=1)
@@ -260,13 +261,13 @@ def test_bundle_arrives_despite_lost_repeated_reordered_and_damaged_chunks(fleet
     fleet.wait_for(lambda: len(fetches) >= 4)
     first, *rest = (fleet.chunk(fetch) for fetch in fetches[:4])
     outside = dataclasses.replace(first, offset=4096 * mqtt.CHUNK_SIZE)
-    short = dataclasses.replace(first, data=b"short")
+    short = dataclasses.replace(first, packed=pack(b"short"))
     for chunk in (outside, short, *reversed(rest), *rest):
         fleet.send("chunk", chunk.encode())
     fleet.wait_for(lambda: len(fetches) > 4)
     assert fetches[4].offset == 0
 
-    fleet.send("chunk", dataclasses.replace(first, data=bytes(mqtt.CHUNK_SIZE)).encode())
+    fleet.send("chunk", dataclasses.replace(first, packed=pack(bytes(mqtt.CHUNK_SIZE))).encode())
     fleet.wait_for(
         lambda: any("another hash" in s.apps[0].detail for s in fleet.received["state"] if s.apps)
     )

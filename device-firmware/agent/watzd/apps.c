@@ -293,6 +293,7 @@ static struct watz_app_state describe(struct apps *apps, const struct plan_app *
         .release = version->desired.release,
         .launch_sequence = version->launch_sequence,
         .phase = WATZ_PHASE_FETCHING,
+        .output = watz_text(""),
         .detail = watz_text(downloads_problem(&apps->downloads, version->desired.bundle_hash)),
     };
 
@@ -318,6 +319,11 @@ watz_code apps_state(struct apps *apps, uint8_t out[WATZ_STATE_MESSAGE_MAX], siz
 
     for (size_t i = 0; i < count; i++)
         states[i] = describe(apps, &apps->desired->apps[i]);
-    return watz_mqtt_write_state(apps->desired ? apps->desired->sequence : 0, states, count, out,
-                                 size);
+
+    const struct watz_state state = {.desired_sequence =
+                                         apps->desired ? apps->desired->sequence : 0,
+                                     .apps = states,
+                                     .count = count,
+                                     .target = watz_text("")};
+    return watz_mqtt_write_state(&state, out, size);
 }

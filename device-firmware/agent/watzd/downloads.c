@@ -3,6 +3,7 @@
 #include "agent/files.h"
 #include "agent/watzd/store.h"
 #include "agent/watzd/timing.h"
+#include "agent/watzd/unpack.h"
 
 #include <err.h>
 #include <errno.h>
@@ -72,7 +73,9 @@ static void ask(struct download *download, struct broker *broker, uint64_t now)
     for (; download->awaited < WINDOW && download->next < chunk_count(download); download->next++) {
         if (download->received[download->next])
             continue;
-        if (watz_mqtt_write_fetch(download->hash, (uint64_t)download->next * WATZ_CHUNK_SIZE,
+        if (watz_mqtt_write_fetch(&(struct watz_fetch){download->hash,
+                                                       (uint64_t)download->next * WATZ_CHUNK_SIZE,
+                                                       NULL},
                                   message, &size) == WATZ_OK)
             broker_publish(broker, "fetch", WATZ_BYTES(message, size), NULL);
         download->awaited++;
@@ -121,7 +124,7 @@ static bool write_chunk(const struct download *download, const struct watz_chunk
     if (fd < 0)
         return false;
 
-    bool done = lseek(fd, (off_t)chunk->offset, SEEK_SET) >= 0 && write_all(fd, chunk->data) &&
+    bool done = lseek(fd, (off_t)chunk->offset, SEEK_SET) >= 0 && write_all(fd, chunk->packed) &&
                 (!is_last || fsync(fd) == 0);
     int error = errno;
     close(fd);
@@ -145,12 +148,14 @@ bool downloads_receive(struct downloads *downloads, struct watz_bytes message, u
 {
     struct download *download;
     struct watz_chunk chunk;
+    static uint8_t piece[WATZ_CHUNK_SIZE];
 
     if (watz_mqtt_read_chunk(message, &chunk) != WATZ_OK ||
         !(download = find(downloads, chunk.bundle_hash)) || download->resting ||
         chunk.offset >= download->size ||
-        chunk.data.size != lesser(download->size - chunk.offset, WATZ_CHUNK_SIZE))
+        !unpack_chunk(&chunk, piece, lesser(download->size - chunk.offset, WATZ_CHUNK_SIZE)))
         return false;
+    chunk.packed = WATZ_BYTES(piece, lesser(download->size - chunk.offset, WATZ_CHUNK_SIZE));
 
     size_t index = (size_t)(chunk.offset / WATZ_CHUNK_SIZE);
     if (download->received[index])

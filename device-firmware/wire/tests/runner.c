@@ -320,7 +320,8 @@ static enum watz_phase phase_named(struct watz_bytes name)
 {
     enum watz_phase phase = WATZ_PHASE_FETCHING;
 
-    while (phase < WATZ_PHASE_ROLLED_BACK && !watz_bytes_equal(watz_text(watz_phase_name(phase)), name))
+    while (phase < WATZ_PHASE_ROLLED_BACK &&
+           !watz_bytes_equal(watz_text(watz_phase_name(phase)), name))
         phase++;
     return phase;
 }
@@ -349,7 +350,9 @@ static watz_code state(void)
             .output = field_at("output", count),
         };
 
-    const struct watz_state whole = {number("sequence"), apps, count, field("target"), number("secure_memory"), number("free_disk")};
+    const struct watz_state whole = {
+        number("sequence"), apps, count, field("target"), number("secure_memory"),
+        number("free_disk")};
     return written(watz_mqtt_write_state(&whole, out, &out_size));
 }
 
@@ -367,7 +370,8 @@ static watz_code desired(void)
 
 static watz_code fetch(void)
 {
-    const struct watz_fetch wanted = {field("bundle_hash").data, number("offset"), unless_empty(field("base"))};
+    const struct watz_fetch wanted = {field("bundle_hash").data, number("offset"),
+                                      unless_empty(field("base"))};
 
     return written(watz_mqtt_write_fetch(&wanted, out, &out_size));
 }
