@@ -41,6 +41,8 @@ TABLE = [
     Row("GET /v1/sign-in/oidc", "anyone"),
     Row("POST /v1/sign-in/oidc", "anyone", "account.sign_in", "authorization"),
     Row("POST /v1/sign-out", "viewer", "token.revoke"),
+    Row("POST /v1/session", "anyone", "account.sign_in", "credentials"),
+    Row("POST /v1/session/links", "viewer", "session.link"),
     Row("GET /v1/me", "viewer"),
     Row("PUT /v1/me/password", "viewer", "account.password", "new_password"),
     Row("GET /metrics", "viewer"),
@@ -49,6 +51,12 @@ TABLE = [
     Row("POST /v1/verify", "viewer", body="quote"),
     Row("GET /v1/attestations", "viewer"),
     Row("GET /v1/devices", "viewer"),
+    Row("GET /v1/sorted-devices", "viewer"),
+    Row("GET /v1/attestation-counts", "viewer"),
+    Row("GET /v1/census", "viewer"),
+    Row("GET /v1/apps", "viewer"),
+    Row("GET /v1/secrets/{app}/{name}/receipts", "viewer"),
+    Row("GET /v1/secrets/{app}/{name}/receipt-count", "viewer"),
     Row("GET /v1/device-count", "viewer"),
     Row("GET /v1/devices/{device}", "viewer"),
     Row("GET /v1/device-file", "viewer"),
@@ -116,9 +124,8 @@ class Stage:
         method, pattern = self.row.route.split()
         path = re.sub("{(.*?)}", lambda found: str(getattr(self, found[1])()), pattern)
         body = getattr(self, self.row.body)() if self.row.body else b""
-        return self.http.build_request(
-            method, path, **{"content" if isinstance(body, bytes) else "json": body}
-        )
+        content = {"content" if isinstance(body, bytes) else "json": body}
+        return self.http.build_request(method, path, headers={"Watz-Console": "1"}, **content)
 
     def account(self, **fields):
         return self.admin.call("PUT", f"/v1/accounts/{unique('a')}", self.rights() | fields)["name"]

@@ -11,13 +11,14 @@ from starlette.exceptions import HTTPException
 from starlette.types import Message, Receive, Scope, Send
 
 from watz_sdk.formats.fields import KIB
-from watz_verifier.access import accounts, sign_in, token_routes
+from watz_verifier.access import accounts, session_routes, sign_in, token_routes
 from watz_verifier.access.admission import admit
 from watz_verifier.access.roles import Role
 from watz_verifier.attestation import board_routes
 from watz_verifier.attestation import routes as attestation
 from watz_verifier.audit import routes as audit
 from watz_verifier.calls import Incoming
+from watz_verifier.console.serving import is_console, serve_console
 from watz_verifier.context import Context
 from watz_verifier.devices import file_routes
 from watz_verifier.devices import routes as devices
@@ -27,6 +28,8 @@ from watz_verifier.keys import routes as keys
 from watz_verifier.logs import routes as logs
 from watz_verifier.operation import routes as operation
 from watz_verifier.operation.description import describe
+from watz_verifier.overview import receipts
+from watz_verifier.overview import routes as overview
 from watz_verifier.problems import problem_for
 from watz_verifier.publications import routes as readers
 from watz_verifier.releases import routes as releases
@@ -40,7 +43,7 @@ from watz_verifier.webhooks import routes as webhooks
 SUBJECTS = (
     *(operation, board_routes, results, attestation, file_routes, devices, groups, firmware),
     *(releases, deployments, secrets, logs, sign_in, accounts, token_routes, audit, webhooks, keys),
-    *(readers, volumes),
+    *(readers, volumes, session_routes, overview, receipts),
 )
 ROUTES = [route for subject in SUBJECTS for route in subject.routes]
 
@@ -118,7 +121,10 @@ class Api:
         call = Incoming(self._context, Request(scope, receive), (scope["client"] or ("",))[0])
         self.in_flight += 1
         try:
-            if direct := self._direct.get((scope["method"], route)):
+            direct = self._direct.get((scope["method"], route))
+            if not direct and is_console(scope["method"], route):
+                direct, route = (Role.ANYONE, serve_console), "/console"
+            if direct:
                 response = await _answer_directly(call, *direct)
                 status = response.status_code
                 await response(scope, receive, send)

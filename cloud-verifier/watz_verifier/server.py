@@ -23,6 +23,7 @@ from watz_verifier.keys import following
 from watz_verifier.keys.online import OnlineKeys
 from watz_verifier.operation.connections import PATIENCE_SECONDS, HttpConnection
 from watz_verifier.operation.rates import Rates
+from watz_verifier.overview.tallies import tally_attestations
 from watz_verifier.rollouts.outcomes import announce_finished
 from watz_verifier.rollouts.revoked import reassign_revoked
 from watz_verifier.settings import Address, Settings
@@ -40,6 +41,7 @@ _JOBS: tuple[tuple[Job, float], ...] = (
     (reassign_revoked, 1),
     (announce_finished, 1),
     (send_due, 0.5),
+    (tally_attestations, 1),
     (age_devices, 5),
     (sweep, 60),
 )

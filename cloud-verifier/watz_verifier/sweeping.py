@@ -23,6 +23,8 @@ async def sweep(context: Context) -> None:
     )
     await _remove(context, "deliveries", "created_at < now() - $1::interval", days(30))
     await _remove(context, "tokens", "account IS NOT NULL AND expires_at < now()")
+    await _remove(context, "sessions", "expires_at < now()")
+    await _remove(context, "attestation_counts", "hour < now() - $1::interval", days(32))
     await _remove(context, "sign_in_origins", "seen_at < now() - $1::interval", days(90))
     # By then the board's last certificate has expired.
     await _remove(context, "broker_bans", "since < now() - $1::interval", LIFETIME + days(1))

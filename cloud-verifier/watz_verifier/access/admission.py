@@ -1,5 +1,6 @@
-"""The checks before every handler: token, rate, role and app."""
+"""The checks before every handler: token or session, rate, role and app."""
 
+from watz_verifier.access import sessions
 from watz_verifier.access.roles import Role
 from watz_verifier.access.tokens import caller_of
 from watz_verifier.calls import Incoming
@@ -13,7 +14,12 @@ async def admit(call: Incoming, role: Role, app: str | None = None) -> None:
         rates.address.take(origin(call.address))
         return
     scheme, _, token = _authorization(call).partition(" ")
-    caller = await caller_of(call.context, token) if scheme.lower() == "bearer" else None
+    caller = None
+    if scheme.lower() == "bearer":
+        caller = await caller_of(call.context, token)
+    elif cookie := sessions.cookie_of(call.request):
+        sessions.refuse_forgery(call.request)
+        caller = await sessions.caller_of(call.context.quick, cookie)
     if caller is None:
         rates.address.take(origin(call.address))
         raise Unauthenticated(

@@ -31,6 +31,11 @@ class Caller:
     apps: tuple[str, ...] = ()
     account: str | None = None
     token: int | None = None
+    session: bytes | None = None  # the hash of a browser's cookie
+
+    @staticmethod
+    def name_of(token: int, token_name: str, account: str | None) -> str:
+        return f"account:{account}" if account else f"token:{token}:{token_name}"
 
     @property
     def only_apps(self) -> tuple[str, ...] | None:

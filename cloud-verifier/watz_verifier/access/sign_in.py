@@ -1,12 +1,12 @@
 """Signing in and out, and the caller's own account."""
 
-import datetime
 import logging
 from functools import partial
 
+from fastapi import Response
 from pydantic import BaseModel, Field
 
-from watz_verifier.access import oidc, passwords, tokens
+from watz_verifier.access import oidc, passwords, sessions, tokens
 from watz_verifier.access.accounts import AccountName
 from watz_verifier.access.guessing import guess
 from watz_verifier.access.roles import Role
@@ -21,7 +21,6 @@ from watz_verifier.settings import Provider
 routes = Routes("access")
 _log = logging.getLogger(__name__)
 
-_LIFETIME = datetime.timedelta(hours=12)
 _WRONG = "The name or the password is wrong."
 
 
@@ -84,8 +83,13 @@ async def sign_in_with_oidc(call: Call, given: Authorization) -> tokens.NewToken
 
 
 @routes.post("/v1/sign-out", Role.VIEWER, status_code=204)
-async def sign_out(call: Call) -> None:
-    """Ends the token that makes this call."""
+async def sign_out(call: Call, response: Response) -> None:
+    """Ends the token, or the browser's session, that makes this call."""
+    if call.caller.session:
+        async with call.change("session.end", str(call.caller.token)) as change:
+            await change.db.execute("DELETE FROM sessions WHERE hash = $1", call.caller.session)
+        sessions.set_cookie(call.request, response, None)
+        return
     async with call.change("token.revoke", str(call.caller.token)) as change:
         ending = "UPDATE tokens SET revoked_at = now() WHERE id = $1"
         await change.db.execute(ending, call.caller.token)
@@ -142,7 +146,7 @@ async def _begin(call: Incoming, name: str, column: str, proof: str) -> tokens.N
             *(name, origin(call.address)),
         )
         change.note(by=column.removesuffix("_hash"))
-        return await tokens.issue(change.db, name, _LIFETIME, None)
+        return await tokens.issue(change.db, name, sessions.LIFETIME, None)
 
 
 def _provider(call: Incoming) -> Provider:

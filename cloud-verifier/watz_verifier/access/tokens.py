@@ -37,7 +37,7 @@ async def _look_up(pool: Pool, hashes: Sequence[bytes]) -> list[Caller | None]:
     )
     found = {}
     for digest, number, name, account, role, apps in rows:
-        actor = f"account:{account}" if account else f"token:{number}:{name}"
+        actor = Caller.name_of(number, name, account)
         found[digest] = Caller(actor, Role(role), tuple(apps), account, number)
     return [found.get(digest) for digest in hashes]
 

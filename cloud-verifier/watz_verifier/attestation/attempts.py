@@ -13,6 +13,7 @@ from watz_verifier.attestation.tickets import Ticket
 from watz_verifier.calls import Incoming
 from watz_verifier.database import Database
 from watz_verifier.devices import reports
+from watz_verifier.devices.platform import note_platform
 from watz_verifier.operation.rates import origin
 from watz_verifier.webhooks.events import Event, announce, this_period
 
@@ -58,6 +59,7 @@ async def _store_success(attempt: Attempt) -> None:
     context, evidence, listing = attempt.call.context, attempt.evidence, attempt.listing
     await context.batched(_insert, _row(attempt, Code.OK, from_stranger=False))
     if evidence and attempt.purpose == "enrolment":
+        await note_platform(context.quick, evidence)
         await reports.note_attested(context, evidence.device_id)
     elif evidence and listing and listing.refusal:
         await reports.note_refusal(context.quick, evidence.device_id, None)
@@ -77,6 +79,8 @@ async def _store_refusal(attempt: Attempt, code: Code) -> None:
         await _insert(db, [_row(attempt, code, from_stranger)])
         if proven and not known:
             await reports.note_pending(db, proven.attestation_key)
+        if proven:
+            await note_platform(db, proven)
         if known:
             if code in BOARD_FAULTS:
                 await reports.note_refusal(db, known.device_id, code)

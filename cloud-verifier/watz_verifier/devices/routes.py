@@ -11,7 +11,7 @@ from watz_verifier.access.roles import Role
 from watz_verifier.audit.store import Change
 from watz_verifier.calls import Call
 from watz_verifier.database import Database
-from watz_verifier.devices import search, store
+from watz_verifier.devices import search, sorting, store
 from watz_verifier.devices.store import Device
 from watz_verifier.inputs import Body, Line, Name, PageSize, Reference, Title
 from watz_verifier.problems import Conflict
@@ -48,6 +48,20 @@ async def list_devices(
 ) -> list[Device]:
     """In the order of their ids."""
     rows = await search.page(call.pool, wanted, after or "", limit)
+    return [Device(**row).with_only(call.caller.only_apps) for row in rows]
+
+
+@routes.get("/v1/sorted-devices", Role.VIEWER)
+async def list_sorted_devices(
+    call: Call,
+    wanted: search.Wanted,
+    order: sorting.Order = "name",
+    descending: bool = False,
+    skip: Annotated[int, Field(ge=0, lt=sorting.DEEPEST)] = 0,
+    limit: PageSize = 100,
+) -> list[Device]:
+    """For people: a page from the first 10,000 in that order. `/v1/devices` reaches them all."""
+    rows = await sorting.sorted_page(call.pool, wanted, order, descending, skip, limit)
     return [Device(**row).with_only(call.caller.only_apps) for row in rows]
 
 

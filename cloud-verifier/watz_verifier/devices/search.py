@@ -81,7 +81,7 @@ async def page(pool: Pool, wanted: Filter, after: str, limit: int) -> list[async
     if len(rows) == limit:
         return rows
     matching = wanted.conditions()
-    async with _by_index(pool) as db:
+    async with by_index(pool) as db:
         return await db.fetch(
             f"""WITH found AS MATERIALIZED (SELECT id FROM devices WHERE {matching})
                 SELECT {COLUMNS} FROM devices WHERE id = ANY(ARRAY(
@@ -103,7 +103,7 @@ async def count(pool: Pool, wanted: Filter) -> Count:
         rows = await pool.fetch(by_status.format(sample), *where.values)
         if sum(boards for _, boards in rows) >= _COMMON:
             return _counted(rows, fleet / _SAMPLE)
-    async with _by_index(pool) as db:
+    async with by_index(pool) as db:
         return _counted(await db.fetch(by_status.format("devices"), *where.values))
 
 
@@ -127,7 +127,7 @@ def _add_search(where: Conditions, text: str) -> None:
 
 
 @contextlib.asynccontextmanager
-async def _by_index(pool: Pool) -> AsyncIterator[Connection]:
+async def by_index(pool: Pool) -> AsyncIterator[Connection]:
     async with pool.acquire() as db, db.transaction(readonly=True):
         await db.execute("SET LOCAL enable_seqscan = off")
         yield db

@@ -10,13 +10,14 @@ from pydantic import BaseModel, Field, field_validator
 from watz_sdk.codes import Code
 from watz_sdk.formats import keys
 from watz_verifier.database import Connection, Database
+from watz_verifier.devices.platform import Platform
 from watz_verifier.problems import Conflict, NotFound
 
 Status = Literal["pending", "online", "offline", "stale", "refused", "revoked", "decommissioned"]
 
 COLUMNS = """id, name, group_name AS "group", coalesce(labels, '{}') AS labels,
              encode(public_key, 'hex') AS public_key, status, refusal, last_seen, attested_at,
-             desired_sequence, reported_sequence, reported_apps AS apps"""
+             desired_sequence, reported_sequence, reported_apps AS apps, platform"""
 
 
 class ReportedApp(BaseModel):
@@ -41,6 +42,7 @@ class Device(BaseModel):
     desired_sequence: int
     reported_sequence: int
     apps: dict[str, ReportedApp]
+    platform: Platform | None = Field(description="As its latest evidence said.")
 
     @field_validator("refusal", mode="before")
     @classmethod

@@ -4,6 +4,7 @@ import argparse
 import shlex
 
 from watz_provisioning.dev_fleet import DevFleet, default_home
+from watz_sdk.cli.console import sign_in_link
 from watz_sdk.errors import WatzError
 
 _MOST_BOARDS = 32
@@ -24,6 +25,10 @@ def run(args: argparse.Namespace) -> int:
         if not 0 <= args.boards <= _MOST_BOARDS:
             raise WatzError(f"--boards must be from 0 to {_MOST_BOARDS}.")
         fleet.up(args.boards, lambda line: print(line, flush=True))
+        with fleet.services.client() as client:
+            print(f"The console is at {sign_in_link(client, fleet.services.url)}")
+        print("That link signs you in once; `watz console` prints another.")
+        print(f"A browser warns of the certificate unless it trusts {fleet.keys.authority_file}.")
         print('Next: eval "$(watz dev env)"')
     elif args.action == "down":
         fleet.down()

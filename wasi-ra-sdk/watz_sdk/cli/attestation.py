@@ -21,6 +21,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     listing.add_argument("--app", metavar="NAME")
     listing.add_argument("--refused", action="store_true", help="only refusals")
     listing.add_argument("--last", metavar="N", type=positive, help="only the latest N")
+    counting = actions.add("count", _count, as_json=True)
+    counting.add_argument("--hours", metavar="N", type=positive, default=24, help="(default: 24)")
     actions.add("challenge", _challenge)
     actions.add("verify", _verify, "nonce", "file")
     actions.add("keys", _keys).set_defaults(signed_in=False)
@@ -31,6 +33,12 @@ def _list(client: Client, args: argparse.Namespace) -> None:
     entries = client.attestations(args.device, args.app, args.last, refused=args.refused)
     shown = entries if args.json else [entry | {"finding": _finding(entry)} for entry in entries]
     print_listing(args, shown, "time", "device", "purpose", "app", "verdict", "finding")
+
+
+def _count(client: Client, args: argparse.Namespace) -> None:
+    """count attestations and refusals by the hour"""
+    hours = client.call("GET", "/v1/attestation-counts", hours=args.hours)
+    print_listing(args, hours, "time", "accepted", "refused", "refusals")
 
 
 def _challenge(client: Client, args: argparse.Namespace) -> None:

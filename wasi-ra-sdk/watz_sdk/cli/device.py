@@ -12,13 +12,17 @@ from watz_sdk.terminal import print_json, print_table, printable
 run = run_action
 
 _STATUSES = ("pending", "online", "offline", "stale", "refused", "revoked", "decommissioned")
+_ORDERS = ("name", "group", "status", "last_seen", "attested_at")
 _SHOWN = ("id", "name", "group", "labels", "status", "refusal", "last_seen", "attested_at")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "A DEVICE is an id, the start of one, a name, or a public key in hex."
     actions = Actions(parser)
-    _add_filters(actions.add("list", _list, as_json=True))
+    listing = actions.add("list", _list, as_json=True)
+    _add_filters(listing)
+    listing.add_argument("--sort", choices=_ORDERS, help="list only the first 1000 in this order")
+    listing.add_argument("--descending", action="store_true", help="of --sort")
     _add_filters(actions.add("count", _count, as_json=True))
     actions.add("show", _show, "device", as_json=True)
     endorse, change = actions.add("endorse", _endorse, "device"), actions.add("set", _set, "device")
@@ -49,7 +53,11 @@ def _filters(args: argparse.Namespace) -> Json:
 
 def _list(client: Client, args: argparse.Namespace) -> None:
     """list the boards"""
-    devices = client.devices(**_filters(args))
+    if args.sort:
+        order = {"order": args.sort, "descending": args.descending, "limit": 1000}
+        devices = client.call("GET", "/v1/sorted-devices", **order, **_filters(args))
+    else:
+        devices = client.devices(**_filters(args))
     print_listing(args, devices, "id", "name", "group", "status", "last_seen")
 
 

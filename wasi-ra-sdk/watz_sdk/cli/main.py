@@ -30,6 +30,7 @@ COMMANDS = {
     "firmware": ("watz_sdk.cli.firmware", "manage the firmware that is accepted"),
     "attestation": ("watz_sdk.cli.attestation", "list attestations, and verify a quote"),
     "group": ("watz_sdk.cli.group", "list groups of boards, and protect them"),
+    "console": ("watz_sdk.cli.console", "print a link that signs a browser in to the console"),
     "login": ("watz_sdk.cli.login", "sign in with a password or through OIDC"),
     "account": ("watz_sdk.cli.account", "manage people's accounts"),
     "token": ("watz_sdk.cli.token", "manage API tokens"),

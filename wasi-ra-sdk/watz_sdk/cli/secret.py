@@ -30,6 +30,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     actions.add("use", _use, "app", "name").add_argument(
         "version", metavar="VERSION", type=positive
     )
+    receipts = actions.add("receipts", _receipts, "app", "name", as_json=True)
+    receipts.add_argument("--count", action="store_true", help="only how many have each version")
     actions.add("delete", _delete, "app", "name")
 
 
@@ -59,6 +61,15 @@ def _grant(client: Client, args: argparse.Namespace) -> None:
 def _use(client: Client, args: argparse.Namespace) -> None:
     """have boards receive another version that is kept"""
     _report(client.call("POST", f"{_path(args)}/versions/{args.version}/use"))
+
+
+def _receipts(client: Client, args: argparse.Namespace) -> None:
+    """list the version that each board was last sent"""
+    if args.count:
+        print_listing(args, client.call("GET", f"{_path(args)}/receipt-count"), "version", "boards")
+    else:
+        receipts = client.pages(f"{_path(args)}/receipts", "after")
+        print_listing(args, receipts, "id", "name", "group", "version", "time")
 
 
 def _delete(client: Client, args: argparse.Namespace) -> None:

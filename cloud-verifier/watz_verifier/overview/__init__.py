@@ -1,0 +1,1 @@
+"""Figures about the whole fleet, for the console and `watz status`."""
