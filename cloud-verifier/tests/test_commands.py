@@ -197,6 +197,13 @@ def test_commands_reach_every_route_of_the_api(fleet, watz, board, app, tmp_path
         ("account me", "admin"),
         (f"audit list --subject {name} --last 1", "account.sign_in"),
         ("status", "ready"),
+        ("console", "#link="),
+        ("status apps", app),
+        ("status census", "platforms"),
+        ("attestation count", "REFUSED"),
+        (f"secret receipts {app} default --json", "["),
+        (f"secret receipts {app} default --count --json", "["),
+        ("device list --sort last_seen", "STATUS"),
         ("status keys", "bundles_to_sign"),
         ("status metrics", "watz_devices"),
         ("status openapi", "x-role"),
@@ -238,5 +245,6 @@ def test_commands_reach_every_route_of_the_api(fleet, watz, board, app, tmp_path
 
     patterns = [re.sub("{.*?}", "[^/]+", f"{r.method} {r.path}") for r in ROUTES]
     missed = [p for p in patterns if not any(re.fullmatch(p, call) for call in reached)]
-    # Those are the boards' own, and those of `watz login` in a process of its own.
-    assert [p for p in missed if not re.search("/v1/(attest/|enrol|time|sign-in/oidc)", p)] == []
+    # Those are the boards' own, a browser's, and those of `watz login` in a process of its own.
+    others = "/v1/(attest/|enrol|time|session$|sign-in/oidc)"
+    assert [p for p in missed if not re.search(others, p)] == []

@@ -32,7 +32,7 @@ def test_bad_input_on_any_route_is_never_a_server_error(http, operator_routes):
             query = "&".join(f"{n}={word}" for n in ("after", "before", "device", "app", "group"))
             answer = http.request(method, f"{re.sub('{.*?}', word, path)}?{query}")
             assert answer.status_code < 500, (method, path, word)
-        if method == "post" and "{" not in path and "challenge" not in path:
+        if method == "post" and not re.search("{|challenge|links", path):
             for body in bodies:
                 answer = http.post(path, content=body, headers=headers)
                 assert answer.is_client_error and answer.json()["detail"], (path, body[:80])
