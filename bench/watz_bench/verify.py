@@ -69,17 +69,18 @@ async def _ours(fleet: Fleet, connections: Sequence[Connection], count: int) -> 
     """Return the cost of a challenge, and of a verification."""
     start = fleet.cpu_seconds()
     challenges = await post_all(connections, "/v1/challenges", [b""] * count)
-    challenged = fleet.cpu_seconds()
+    challenging = fleet.cpu_seconds() - start
     bodies = []
     for board, challenge in zip(random.choices(fleet.boards, k=count), challenges, strict=True):
         nonce = json.loads(challenge)["nonce"]
         quote = base64.b64encode(board.evidence(Kind.APP, bytes.fromhex(nonce), fleet.app))
         bodies.append(json.dumps({"nonce": nonce, "evidence": quote.decode()}).encode())
+    start = fleet.cpu_seconds()
     answers = await post_all(connections, "/v1/verify", bodies)
-    end = fleet.cpu_seconds()
+    verifying = fleet.cpu_seconds() - start
     if wrong := [answer for answer in answers if json.loads(answer)["verdict"] != "ok"]:
         raise WatzError(f"The verifier refused a good quote: {wrong[0]!r}")
-    return (challenged - start) / count, (end - challenged) / count
+    return challenging / count, verifying / count
 
 
 async def _theirs(daemon: Daemon, connections: Sequence[Connection], bodies: list[bytes]) -> float:

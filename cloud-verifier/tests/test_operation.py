@@ -80,7 +80,7 @@ def test_limiter_is_a_token_bucket(pauses):
     ids=["silent", "slow-head", "in-time", "endless-head", "slow-body", "slow-answer"],
 )
 def test_client_that_stalls_is_dropped_but_not_one_that_waits_for_us(sent, waited, is_closed):
-    async def never_answers(*_):
+    async def never_answers(scope, receive, send):
         await asyncio.Event().wait()
 
     async def run():

@@ -20,16 +20,16 @@ class Batch(Generic[Item, Result]):
 
     def __init__(self, run: Callable[[Sequence[Item]], Awaitable[Sequence[Result]]]) -> None:
         self._run = run
+        self._loop = asyncio.get_running_loop()  # which costs a system call
         self._waiting: list[tuple[Item, asyncio.Future[Result]]] = []
         self._is_busy = False
         self._runner: asyncio.Task[None] | None = None
 
     def __call__(self, item: Item) -> asyncio.Future[Result]:
-        loop = asyncio.get_running_loop()
-        future: asyncio.Future[Result] = loop.create_future()
+        future: asyncio.Future[Result] = self._loop.create_future()
         self._waiting.append((item, future))
         if self._runner is None:
-            self._runner = loop.create_task(self._drain())
+            self._runner = self._loop.create_task(self._drain())
         return future
 
     async def _drain(self) -> None:

@@ -10,6 +10,7 @@ from watz_sdk.formats.fields import KIB
 
 PATIENCE_SECONDS = 30
 _HEAD_LIMIT = 64 * KIB
+_MOST_HELD = 8 * KIB
 
 
 class HttpConnection(HttpToolsProtocol):
@@ -17,7 +18,7 @@ class HttpConnection(HttpToolsProtocol):
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         self._progress_at = time.monotonic()
-        super().connection_made(cast(asyncio.Transport, _Joining(transport)))
+        super().connection_made(cast(asyncio.Transport, _Joining(transport, self.loop)))
 
     def data_received(self, data: bytes) -> None:
         if self._head_size is not None:
@@ -40,7 +41,10 @@ class HttpConnection(HttpToolsProtocol):
 
     def on_response_complete(self) -> None:
         self._progress_at = time.monotonic()
-        super().on_response_complete()
+        if self.pipeline:
+            super().on_response_complete()
+        elif not self.transport.is_closing():
+            self.flow.resume_reading()  # with no timer of uvicorn's: `close_if_stalled` serves
 
     def close_if_stalled(self, now: float) -> None:
         """All of a request's headers, and each piece of its body, must come within the patience."""
@@ -52,28 +56,32 @@ class HttpConnection(HttpToolsProtocol):
 
 
 class _Joining:
-    """Sends an answer's head with its body: one TLS record and one system call, not two."""
+    """Holds small writes until the loop's next turn.
 
-    def __init__(self, transport: asyncio.Transport) -> None:
+    An answer's head and body are then one TLS record and one system call, and the answers of a
+    batch are all made before any is sent, which keeps the processor's caches warm for both.
+    """
+
+    def __init__(self, transport: asyncio.Transport, loop: asyncio.AbstractEventLoop) -> None:
         self._transport, self._held = transport, b""
-        self._soon = asyncio.get_running_loop().call_soon
+        self._soon = loop.call_soon
         self.is_closing = transport.is_closing
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._transport, name)
 
     def write(self, data: bytes) -> None:
-        if not self._held and data.startswith(b"HTTP/"):
-            self._held = data
+        if not self._held:
             self._soon(self._flush)
-        else:
-            held, self._held = self._held, b""
-            self._transport.write(held + data)
+        self._held += data
+        if len(self._held) > _MOST_HELD:
+            self._flush()
 
     def close(self) -> None:
         self._flush()
         self._transport.close()
 
     def _flush(self) -> None:
-        if self._held and not self.is_closing():
-            self.write(b"")
+        held, self._held = self._held, b""
+        if held and not self.is_closing():
+            self._transport.write(held)

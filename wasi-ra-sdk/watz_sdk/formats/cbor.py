@@ -68,7 +68,8 @@ class Reader:
         return byte == b"\xf5"
 
     def array(self, length: int) -> None:
-        require(self._head(_ARRAY) == length, f"Expected an array of {length}.")
+        if self._head(_ARRAY) != length:
+            raise _malformed(f"Expected an array of {length}.")
 
     def items(self, read: Callable[[], T], most: int) -> tuple[T, ...]:
         length = self._head(_ARRAY)
@@ -92,7 +93,8 @@ class Reader:
         return length
 
     def tag(self, number: int) -> None:
-        require(self._head(_TAG) == number, f"Expected tag {number}.")
+        if self._head(_TAG) != number:
+            raise _malformed(f"Expected tag {number}.")
 
     def expect(self, value: int | str) -> "Reader":
         """Step over a constant, such as a map key."""

@@ -1,9 +1,8 @@
 """COSE_Sign1 with a signed content type."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cache
-from typing import Self
+from typing import NamedTuple, Self
 
 from cbor2 import CBORTag
 
@@ -28,8 +27,7 @@ def verify_document(data: bytes, content_type: str, signers: Iterable[bytes]) ->
     return Envelope.parse(data, content_type).verify(signers)
 
 
-@dataclass(frozen=True)
-class Envelope:
+class Envelope(NamedTuple):
     """A document of the right form and type, whose signature is still to be checked."""
 
     protected: bytes
