@@ -32,7 +32,7 @@ def test_push_reaches_a_connected_board_unasked_and_all_of_it_is_signed(fleet, a
     data, bundle = board.download(wanted)
     assert len(data) > 2 * mqtt.CHUNK_SIZE and sha256(data) == wanted.bundle_hash
     assert (bundle.wasm_hash, bundle.manifest) == (sha256(wasm), manifest)
-    assert launch.releases == (bundle.release,) == (bytes.fromhex(pushed["release"]),)
+    assert launch.release == bundle.release == bytes.fromhex(pushed["release"])
 
 
 def test_later_board_follows_its_group_and_its_numbers_never_go_back(fleet, app):

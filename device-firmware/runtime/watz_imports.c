@@ -1,5 +1,6 @@
 /* The import module `watz`. watz.h in the SDK documents it. */
 #include "runtime/channel.h"
+#include "runtime/door.h"
 #include "runtime/linear_memory.h"
 #include "runtime/publish.h"
 #include "runtime/secrets.h"
@@ -18,6 +19,13 @@ static watz_code watz_verified_time(WATZ_CALLER, uint32_t time_at)
     return code;
 }
 
+static watz_code watz_health(WATZ_CALLER, uint32_t is_healthy)
+{
+    const struct watz_door_header request = {WATZ_DOOR_HEALTH, 0, is_healthy != 0, 0};
+
+    return watz_door_call(request, 0, NULL) == WATZ_OK ? WATZ_OK : WATZ_FAILED;
+}
+
 #define CALL(name, signature) WATZ_IMPORT(#name, watz_##name, signature)
 
 static NativeSymbol symbols[] = {
@@ -25,6 +33,7 @@ static NativeSymbol symbols[] = {
     CALL(connect, "(iiii)i"),     CALL(listen, "(iii)i"),
     CALL(secret_close, "(i)i"),   CALL(secret_open, "(iii)i"),
     CALL(secret_read, "(iiii)i"), WATZ_IMPORT("stream_open", watz_named_stream_open, "(iiii)i"),
+    CALL(health, "(i)i"),
 };
 
 const struct watz_imports watz_own_imports = WATZ_IMPORTS("watz", symbols);

@@ -77,14 +77,6 @@ static watz_code parse_msg1(struct watz_bytes encoded, struct msg1 *msg1)
     return watz_read_end(&reader);
 }
 
-static bool is_trusted(const struct watz_keys *trusted, const uint8_t *key)
-{
-    for (size_t i = 0; i < trusted->count; i++)
-        if (memcmp(trusted->points[i], key, WATZ_POINT_SIZE) == 0)
-            return true;
-    return false;
-}
-
 /* Checks the verifier's signature, and sets the anchor. */
 static watz_code authenticate(struct watz_attester *attester, const struct msg1 *msg1,
                               const struct watz_keys *trusted)
@@ -97,7 +89,7 @@ static watz_code authenticate(struct watz_attester *attester, const struct msg1 
     uint8_t digest[WATZ_DIGEST_SIZE];
     watz_code code;
 
-    if (!is_trusted(trusted, msg1->key))
+    if (!watz_keys_contain(trusted, msg1->key))
         return WATZ_FALSE_VERIFIER;
     if ((code = watz_sha256(parts, TRANSCRIPT_PARTS, digest)) != WATZ_OK ||
         (code = watz_p256_verify(msg1->key, digest, msg1->signature)) != WATZ_OK)
@@ -137,6 +129,7 @@ watz_code watz_attester_read_msg1(struct watz_attester *attester, struct watz_by
         (code = authenticate(attester, &fields, trusted)) == WATZ_OK &&
         (code = derive_keys(attester, fields.point)) == WATZ_OK) {
         memcpy(attester->session, fields.session, WATZ_SESSION_SIZE);
+        memcpy(attester->verifier_key, fields.key, WATZ_POINT_SIZE);
         code = open_next(attester, WATZ_BYTES(fields.confirmation, WATZ_GCM_TAG_SIZE),
                          WATZ_GCM_TAG_SIZE, no_text);
     }
@@ -151,7 +144,8 @@ static watz_code seal_request(const struct watz_attester *attester, struct watz_
     struct watz_writer writer = watz_writer(out, capacity - WATZ_GCM_TAG_SIZE);
     struct watz_bytes text = {out, 0};
 
-    if (!watz_is_name(secret_name))
+    if (!watz_is_name(secret_name) && !watz_bytes_equal(secret_name, watz_text(WATZ_ASK_LAUNCH)) &&
+        !watz_bytes_equal(secret_name, watz_text(WATZ_ASK_RENEWAL)))
         return WATZ_BAD_ARGUMENT;
     if (evidence.size > WATZ_EVIDENCE_MAX)
         return WATZ_TOO_LARGE;
@@ -196,13 +190,14 @@ static watz_code read_head(const uint8_t *text, struct watz_secret_head *head)
 {
     uint64_t verdict = big_endian(text, 4);
     uint64_t version = big_endian(text + 4, 4);
-    uint64_t size = big_endian(text + 8, 8);
+    uint64_t lease = big_endian(text + 8, 4);
+    uint64_t size = big_endian(text + 12, 4);
 
     if (verdict != WATZ_OK)
-        return version == 0 && size == 0 ? watz_refusal_code(verdict) : WATZ_MALFORMED;
+        return (version | lease | size) == 0 ? watz_refusal_code(verdict) : WATZ_MALFORMED;
     if (size > WATZ_SECRET_MAX)
         return WATZ_TOO_LARGE;
-    *head = (struct watz_secret_head){(uint32_t)version, size};
+    *head = (struct watz_secret_head){(uint32_t)version, (uint32_t)lease, size};
     return WATZ_OK;
 }
 

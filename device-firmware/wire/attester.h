@@ -18,6 +18,10 @@
 #define WATZ_RECORD_TEXT_MAX 65536U
 #define WATZ_SECRET_MAX (256U << 20)
 
+/* In place of a secret's name: the runtime attests a launch, with no lease or with one. */
+#define WATZ_ASK_LAUNCH ""
+#define WATZ_ASK_RENEWAL "_lease"
+
 enum watz_attester_step {
     WATZ_ATTESTER_CLOSED,
     WATZ_ATTESTER_MSG1,
@@ -29,6 +33,7 @@ enum watz_attester_step {
 struct watz_attester {
     enum watz_attester_step step;     /* what comes next */
     uint8_t anchor[WATZ_DIGEST_SIZE]; /* once msg1 is accepted */
+    uint8_t verifier_key[WATZ_POINT_SIZE]; /* likewise */
     uint8_t scalar[WATZ_SCALAR_SIZE];
     uint8_t point[WATZ_POINT_SIZE];
     uint8_t session[WATZ_SESSION_SIZE];
@@ -40,6 +45,7 @@ struct watz_attester {
 
 struct watz_secret_head {
     uint32_t version;
+    uint32_t lease; /* seconds; 0 for none */
     uint64_t size;
 };
 

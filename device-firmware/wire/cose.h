@@ -20,6 +20,14 @@ struct watz_keys {
     size_t count;
 };
 
+static inline bool watz_keys_contain(const struct watz_keys *keys, const uint8_t *point)
+{
+    for (size_t i = 0; i < keys->count; i++)
+        if (memcmp(keys->points[i], point, WATZ_POINT_SIZE) == 0)
+            return true;
+    return false;
+}
+
 struct watz_signer {
     const uint8_t *point;
     watz_code (*sign)(void *context, const uint8_t digest[WATZ_DIGEST_SIZE],

@@ -52,6 +52,12 @@ enum watz_door_type {
     WATZ_DOOR_POLL = 15,
     /* payload: a sealed publication. Reply: no payload, once it is on the disk. */
     WATZ_DOOR_PUBLISH = 16,
+    /* App code is about to run. value: 1 if the runtime has attested, else 0. Reply: ignored. */
+    WATZ_DOOR_STARTED = 17,
+    /* value: 1 if the app says that it is healthy, else 0. Reply: no payload. */
+    WATZ_DOOR_HEALTH = 18,
+    /* value: the most milliseconds between two WATZ_KEEP_LEASE from now on. Reply: ignored. */
+    WATZ_DOOR_LEASE = 19,
     /* wire/door_storage.h defines these. */
     WATZ_DOOR_STORAGE_FIRST = 32,
     WATZ_DOOR_STORAGE_LAST = 63,

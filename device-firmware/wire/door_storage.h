@@ -26,6 +26,18 @@ enum watz_door_storage_type {
     WATZ_DOOR_WRITE_BLOCKS_AND_SYNC,
     /* value: slots. Gives the file that size, with its room set aside. Reply: no payload. */
     WATZ_DOOR_RESIZE_VOLUME,
+    /* payload: a watz_door_key. Reply: no payload, once it is on the disk. */
+    WATZ_DOOR_STORE_KEY,
+    /* payload: a watz_door_key, of which `sequence` counts. Reply: `sealed`, as it was stored. */
+    WATZ_DOOR_LOAD_KEY,
+};
+
+/* The key of a confidential release, which only this board can open, kept beside the volume. */
+struct watz_door_key {
+    uint64_t sequence;        /* of the launch record */
+    uint64_t oldest_sequence; /* the keys of launches before this one can go */
+    uint8_t sealed[44];       /* nonce, key and tag */
+    uint8_t unused[4];
 };
 
 _Static_assert(WATZ_DOOR_SLOT_LIST_SIZE + WATZ_DOOR_BATCH * WATZ_DOOR_BLOCK_SIZE <=

@@ -1,16 +1,10 @@
 #include "wire/launch.h"
 
-#define RELEASES_MAX 4U
 #define STRINGS_MAX 256U
 
 static const uint8_t *find(struct watz_bytes bytes, uint8_t byte)
 {
     return bytes.size ? memchr(bytes.data, byte, bytes.size) : NULL;
-}
-
-static void read_release(struct watz_reader *reader)
-{
-    watz_read_fixed(reader, WATZ_DIGEST_SIZE);
 }
 
 static void read_argument(struct watz_reader *reader)
@@ -30,15 +24,18 @@ static watz_code read_payload(struct watz_bytes payload, struct watz_launch *lau
 {
     struct watz_reader reader = watz_reader(payload);
 
-    watz_read_versioned(&reader, 8);
+    watz_read_versioned(&reader, 11);
     launch->device_id = watz_read_fixed(&reader, WATZ_DEVICE_ID_SIZE);
     launch->app = watz_read_text(&reader, 1, WATZ_NAME_MAX);
     watz_read_require(&reader, watz_is_app_name(launch->app));
     launch->sequence = watz_read_uint(&reader);
-    launch->releases = watz_read_list(&reader, 1, RELEASES_MAX, read_release);
+    launch->release = watz_read_fixed(&reader, WATZ_DIGEST_SIZE);
     launch->arguments = watz_read_list(&reader, 0, STRINGS_MAX, read_argument);
     launch->environment = watz_read_list(&reader, 0, STRINGS_MAX, read_variable);
     launch->volume_generation = watz_read_uint(&reader);
+    launch->version = watz_read_uint(&reader);
+    launch->minimum_version = watz_read_uint(&reader);
+    launch->oldest_sequence = watz_read_uint(&reader);
     return watz_read_end(&reader);
 }
 
@@ -66,7 +63,7 @@ watz_code watz_launch_allows(const struct watz_launch *launch,
 {
     if (memcmp(launch->device_id, device_id, WATZ_DEVICE_ID_SIZE) != 0)
         return WATZ_WRONG_DEVICE;
-    if (!watz_list_contains(launch->releases, WATZ_BYTES(release, WATZ_DIGEST_SIZE)))
+    if (memcmp(launch->release, release, WATZ_DIGEST_SIZE) != 0)
         return WATZ_RELEASE_NOT_ALLOWED;
     return WATZ_OK;
 }

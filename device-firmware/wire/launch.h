@@ -12,10 +12,13 @@ struct watz_launch {
     const uint8_t *device_id;
     struct watz_bytes app;
     uint64_t sequence;
-    struct watz_list releases;
+    const uint8_t *release;
     struct watz_list arguments; /* from argv[1] */
     struct watz_list environment;
     uint64_t volume_generation;     /* a higher one than the volume's own empties the volume */
+    uint64_t version;               /* the release's number within the app */
+    uint64_t minimum_version;       /* the app's version floor rises to this */
+    uint64_t oldest_sequence;       /* and its launch floor to this */
     uint8_t hash[WATZ_DIGEST_SIZE]; /* of the payload */
 };
 

@@ -12,6 +12,13 @@
 #define WATZ_ADDRESS_MAX 128U
 #define WATZ_LISTENERS_MAX 8U
 
+/* What confirms a new launch, in seconds. */
+struct watz_health {
+    uint32_t period;   /* how long it must be healthy */
+    uint32_t interval; /* unless 0, the app must report at least this often */
+    uint32_t timeout;  /* from its first start; longer than the period */
+};
+
 struct watz_manifest {
     uint64_t memory;  /* bytes */
     uint64_t storage; /* bytes */
@@ -21,6 +28,8 @@ struct watz_manifest {
     struct watz_list connect; /* addresses, such as "tcp://example.com:443" */
     struct watz_list listen;
     struct watz_list streams;
+    bool confidential; /* the bundle's code is encrypted */
+    struct watz_health health;
 };
 
 /* The lists are views into `encoded`. */

@@ -108,7 +108,7 @@ def test_one_document_cannot_stand_in_for_another(small, good):
 
 def test_another_boards_launch_record_is_refused(small, good, app):
     release = release_of(small.keys, c_app("hello"))
-    record = LaunchRecord("0" * 32, app, 1, [release.id]).sign(small.keys.release_key)
+    record = LaunchRecord("0" * 32, app, 1, release.id).sign(small.keys.release_key)
     assert refusal(small, good, launch=record) == "wrong_device"
 
 

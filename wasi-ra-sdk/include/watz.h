@@ -44,6 +44,7 @@ WATZ_IMPORT(secret_read)
 int32_t watz_abi_secret_read(uint32_t handle, void *buffer, uint32_t capacity, uint32_t *size);
 WATZ_IMPORT(secret_close) int32_t watz_abi_secret_close(uint32_t handle);
 WATZ_IMPORT(publish) int32_t watz_abi_publish(const void *data, uint32_t size);
+WATZ_IMPORT(health) int32_t watz_abi_health(int32_t is_healthy);
 WATZ_IMPORT(verified_time) int32_t watz_abi_verified_time(uint64_t *nanoseconds);
 
 static inline int watz_descriptor_or_errno(int32_t error, const int32_t *fd)
@@ -129,6 +130,16 @@ static inline watz_code watz_secret_close(const watz_secret *secret)
 static inline watz_code watz_publish(const void *data, uint32_t size)
 {
     return (watz_code)watz_abi_publish(data, size);
+}
+
+/*
+ * Tells the agent whether the app works. With `interval` under [health] in watz.toml, call it at
+ * least that often. Silence, or a false value, fails the launch: a new one is rolled back, and a
+ * confirmed one is restarted.
+ */
+static inline watz_code watz_health(int is_healthy)
+{
+    return (watz_code)watz_abi_health(is_healthy);
 }
 
 /*

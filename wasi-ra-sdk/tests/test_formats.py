@@ -27,7 +27,7 @@ DEVICE = keys.device_id(POINT)
 MSG1, CHANNEL = handshake.answer_msg0(
     handshake.make_msg0(EPHEMERAL), KEY, keys.new_key(), bytes(16)
 )
-LAUNCH = LaunchRecord(DEVICE, "app", 1, (DIGEST,), (b"a",), (b"A=b",))
+LAUNCH = LaunchRecord(DEVICE, "app", 1, DIGEST, (b"a",), (b"A=b",))
 IDENTITY = SealedIdentity("app", DIGEST, DIGEST, DIGEST, DIGEST, 1, 0)
 FIRMWARE = Firmware("board", 1, DIGEST, DIGEST)
 EVIDENCE = Evidence(DIGEST, Kind.CHANNEL, POINT, FIRMWARE, True, False, True, IDENTITY)
@@ -95,7 +95,7 @@ def test_messages_survive_a_round_trip(value):
 
 @quick
 @given(
-    st.builds(LaunchRecord, st.just(DEVICE), names, uints, tuples(digests, 1), tuples(strings))
+    st.builds(LaunchRecord, st.just(DEVICE), names, uints, digests, tuples(strings))
     | st.builds(
         DesiredState,
         st.just(DEVICE),

@@ -63,6 +63,7 @@ _WASI_RA = {
 }
 _WATZ = {
     "connect": "iiii",
+    "health": "i",
     "listen": "iii",
     "publish": "ii",
     "secret_close": "i",

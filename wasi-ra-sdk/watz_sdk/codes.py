@@ -52,7 +52,7 @@ class Code(IntEnum):
     CODE_ALTERED = 40, "The bundle's code does not have the signed hash."
     WRONG_TARGET = 41, "The bundle was compiled for another CPU or runtime."
     WRONG_DEVICE = 42, "The record is for another board."
-    RELEASE_NOT_ALLOWED = 43, "The launch record does not name this release."
+    RELEASE_NOT_ALLOWED = 43, "The launch record names another release."
     ALREADY_RUNNING = 44, "The app already has a live instance."
     ALREADY_SEALED = 45, "The instance already has an identity."
     LOAD_FAILED = 46, "The runtime could not load or instantiate the module."
@@ -62,7 +62,12 @@ class Code(IntEnum):
     STOPPED = 50, "The app was stopped."
     QUEUE_FULL = 51, "Too many of the app's publications are waiting, or the disk is full."
     KEY_LIST_TOO_OLD = 52, "The board has already started an app under a newer key list."
-    LAUNCH_TOO_OLD = 53, "The launch record is from before the volume's last reset."
+    LAUNCH_TOO_OLD = 53, "The board has moved past this launch record, or its volume was reset."
+    VERSION_WITHDRAWN = 54, "The release is below the app's minimum version."
+    LEASE_EXPIRED = 55, "The app's lease has ended; it must attest before it runs again."
+    UNHEALTHY = 56, "The app said that it is unhealthy, or did not report in time."
+    CONFIRM_TIMEOUT = 57, "The launch was not confirmed within the manifest's time-out."
+    DISK_FULL = 58, "The board's disk has too little room."
 
     # The verifier.
     UNKNOWN_SESSION = 60, "The session or challenge is unknown, or has expired."

@@ -6,7 +6,7 @@ import os
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from watz_sdk.addresses import check_address
 from watz_sdk.errors import WatzError
 from watz_sdk.formats import cbor
 from watz_sdk.formats.fields import KIB, check_name
-from watz_sdk.formats.manifest import Manifest
+from watz_sdk.formats.manifest import Health, Manifest
 from watz_sdk.formats.refusal import Refusal
 from watz_sdk.paths import BUILD_ROOT
 from watz_sdk.sizes import parse_size
@@ -43,6 +43,8 @@ _EXAMPLES = {
     "connect": '["tcp://example.com:443"]',
     "listen": '["tcp://0.0.0.0:8443"]',
     "streams": '["sensor"]',
+    "confidential": "true",
+    "health": "{ period = 10, interval = 5, timeout = 120 }",
     "arguments": '["--verbose"]',
     "environment": '{ MODE = "fast" }',
 }
@@ -154,6 +156,19 @@ class _Table:
             raise self._wrong(key, "a whole number")
         return value
 
+    def flag(self, key: str) -> bool:
+        value = self._values.get(key, False)
+        if not isinstance(value, bool):
+            raise self._wrong(key, "true or false")
+        return value
+
+    def health(self, key: str) -> Health:
+        value, names = self._values.get(key, {}), asdict(Health())
+        if not isinstance(value, dict) or not value.keys() <= names.keys():
+            raise self._wrong(key, f"a table with no other keys than {', '.join(names)}")
+        with _about(f"`{key}`"):
+            return Health(**value)
+
     def variables(self, key: str) -> tuple[str, ...]:
         value = self._values.get(key, {})
         if not isinstance(value, dict) or not all(map(_is_plain_text, value.values())):
@@ -197,6 +212,8 @@ def _read_settings(table: _Table) -> AppSettings:
         "secrets": table.texts("secrets", manifest.secrets),
         "storage": table.size("storage", manifest.storage),
         "cpu": table.number("cpu", manifest.cpu),
+        "confidential": table.flag("confidential"),
+        "health": table.health("health"),
     } | {key: table.texts(key) for key in ("verifiers", "connect", "listen", "streams")}
     # One key at a time, so that a refusal is put down to the right one.
     for key, value in values.items():

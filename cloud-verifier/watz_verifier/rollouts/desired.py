@@ -22,7 +22,7 @@ def launch_record(
 ) -> LaunchRecord:
     strings = [[text.encode() for text in texts] for texts in (arguments, environment)]
     return LaunchRecord(
-        device_id, app, sequence, [release], *strings, volume_generation=volume_generation
+        device_id, app, sequence, release, *strings, volume_generation=volume_generation
     )
 
 

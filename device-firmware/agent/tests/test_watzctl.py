@@ -9,7 +9,7 @@ from watz_sdk.formats.launch import LaunchRecord
 
 
 def run_arguments(board, bundle):
-    launch = LaunchRecord(board.id, "app", 1, [bytes(32)]).sign(board.fleet.release_key)
+    launch = LaunchRecord(board.id, "app", 1, bytes(32)).sign(board.fleet.release_key)
     files = {"keys.cose": board.fleet.key_list, "launch": launch, "bundle": bundle.encode()}
     for name, content in files.items():
         (board.folder / name).write_bytes(content)

@@ -131,7 +131,7 @@ class Fleet:
         bundle = f"{script}\n".encode() + os.urandom(size)
         name, digest = script.split()[0], sha256(bundle)
         self.bundles[digest] = bundle
-        launch = LaunchRecord(self.board.id, name, sequence, [digest]).sign(self.keys.release_key)
+        launch = LaunchRecord(self.board.id, name, sequence, digest).sign(self.keys.release_key)
         return DesiredApp(name, launch, digest, digest, len(bundle))
 
     def desire(self, sequence, *apps, device=None, key=None, key_list=None):

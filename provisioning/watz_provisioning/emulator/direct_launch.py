@@ -62,7 +62,7 @@ def sign_launch(
         device_id,
         name,
         1,
-        [release.id],
+        release.id,
         arguments,
         environment,
         volume_generation=volume_generation,

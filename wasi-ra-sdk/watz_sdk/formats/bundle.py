@@ -1,7 +1,10 @@
 """Compiled code under a signed header."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from watz_sdk.codes import Code
 from watz_sdk.formats import cbor
@@ -15,6 +18,8 @@ TARGET = "aarch64-wamr2.4.3-1"
 CONTENT_TYPE = "application/watz-bundle"
 HEADER_LIMIT = 8 * KIB
 BUNDLE_LIMIT = 256 * MIB
+CODE_KEY_SIZE = 16
+_NONCE_SIZE = 12
 
 
 @dataclass(frozen=True)
@@ -22,7 +27,7 @@ class Bundle:
     manifest: Manifest
     wasm_hash: bytes
     aot_hash: bytes
-    aot: bytes
+    aot: bytes  # from `encrypt_code`, if the manifest says that it is confidential
 
     @property
     def release(self) -> bytes:
@@ -32,6 +37,12 @@ class Bundle:
 def release_id(wasm_hash: bytes, manifest: Manifest) -> bytes:
     check_digests(wasm_hash)
     return sha256(wasm_hash + manifest.encode())
+
+
+def encrypt_code(code_key: bytes, aot: bytes) -> bytes:
+    """The nonce is random, as one key serves each compilation of a release."""
+    nonce = os.urandom(_NONCE_SIZE)
+    return nonce + AESGCM(code_key).encrypt(nonce, aot, None)
 
 
 def sign_bundle(

@@ -17,7 +17,9 @@ SESSION_SIZE = 16
 TAG_SIZE = 16
 RECORD_SIZE = 65536
 SECRET_LIMIT = 256 * MIB
-_VERDICT = struct.Struct(">IIQ")
+# In place of a secret's name: the runtime attests a launch, with no lease or with one.
+LAUNCH, RENEWAL = "", "_lease"
+_VERDICT = struct.Struct(">IIII")
 _VERDICT_RECORD = 1
 
 
@@ -68,7 +70,8 @@ class SecretRequest:
     evidence: bytes
 
     def __post_init__(self) -> None:
-        check_name(self.secret, "secret name")
+        if self.secret not in (LAUNCH, RENEWAL):
+            check_name(self.secret, "secret name")
 
     def encode(self) -> bytes:
         return cbor.encode([self.secret, self.evidence])
@@ -101,16 +104,21 @@ class Channel:
 
     def seal_refusal(self, code: Code) -> bytes:
         """A whole msg3."""
-        return seal(self.down, _VERDICT_RECORD, _VERDICT.pack(code, 0, 0))
+        return seal(self.down, _VERDICT_RECORD, _VERDICT.pack(code, 0, 0, 0))
 
-    def seal_grant(self, version: int, size: int) -> bytes:
-        """The start of a msg3, which `seal_record` continues."""
+    def seal_grant(self, version: int, size: int, lease: int = 0) -> bytes:
+        """The start of a msg3, which `seal_record` continues. `lease` is in seconds."""
         require(0 <= version < 1 << 32 and size >= 0, "A secret's version or size is out of range.")
         require(size <= SECRET_LIMIT, "A secret is at most 256 MiB.", Code.TOO_LARGE)
-        return seal(self.down, _VERDICT_RECORD, _VERDICT.pack(Code.OK, version, size))
+        return seal(self.down, _VERDICT_RECORD, _VERDICT.pack(Code.OK, version, lease, size))
 
     def seal_record(self, index: int, text: bytes) -> bytes:
         return seal(self.down, _VERDICT_RECORD + 1 + index, text)
+
+    def lease_in(self, stream: bytes) -> int:
+        """The seconds that a msg3 grants; 0 for no lease."""
+        head = unseal(self.down, _VERDICT_RECORD, stream[: _VERDICT.size + TAG_SIZE])
+        return int(_VERDICT.unpack(head)[2])
 
     def open_msg3(self, stream: bytes) -> tuple[int, bytes]:
         """Return the secret's version and bytes, or raise the verifier's refusal."""
@@ -123,9 +131,9 @@ class Channel:
                 raise Refusal(Code.STREAM_CUT)
             return unseal(self.down, number, stream[start:position])
 
-        code, version, size = _VERDICT.unpack(next_record(_VERDICT_RECORD, _VERDICT.size))
+        code, version, lease, size = _VERDICT.unpack(next_record(_VERDICT_RECORD, _VERDICT.size))
         if code != Code.OK:
-            require(version == size == 0, "A refusal comes with no secret.")
+            require(version == lease == size == 0, "A refusal comes with no secret.")
             raise Refusal(Code(code) if code in list(Code) else Code.FAILED)
         require(size <= SECRET_LIMIT, "A secret is at most 256 MiB.", Code.TOO_LARGE)
         numbered = enumerate(record_sizes(size), _VERDICT_RECORD + 1)

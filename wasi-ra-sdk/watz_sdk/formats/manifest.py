@@ -1,7 +1,7 @@
 """What an app may use."""
 
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 from typing import Self
 
 from watz_sdk.formats import cbor
@@ -18,6 +18,23 @@ _MOST_PEERS = 16
 _MOST_LISTENERS = 8
 _MOST_STREAMS = 16
 _ADDRESS = re.compile("(tcp|udp)://[!-~]{1,122}")
+_LONGEST_WAIT = 86400
+
+
+@dataclass(frozen=True)
+class Health:
+    """What confirms a new launch, in seconds."""
+
+    period: int = 2  # how long it must be healthy
+    interval: int = 0  # unless 0, the app must call watz_health() at least this often
+    timeout: int = 120  # from its first start
+
+    def __post_init__(self) -> None:
+        require(
+            all(type(time) is int and 0 <= time <= _LONGEST_WAIT for time in astuple(self)),
+            f"A time of the health check is a whole number of seconds, up to {_LONGEST_WAIT}.",
+        )
+        require(self.period < self.timeout, "The health check's timeout must exceed its period.")
 
 
 @dataclass(frozen=True)
@@ -30,6 +47,8 @@ class Manifest:
     connect: tuple[str, ...] = ()
     listen: tuple[str, ...] = ()
     streams: tuple[str, ...] = ()
+    confidential: bool = False  # the code travels and rests encrypted
+    health: Health = Health()
 
     def __post_init__(self) -> None:
         require(
@@ -62,14 +81,15 @@ class Manifest:
         check_count(self.streams, 0, _MOST_STREAMS, "streams")
         for stream in self.streams:
             check_name(stream, "stream name")
+        require(type(self.confidential) is bool, "`confidential` is true or false.")
 
     def encode(self) -> bytes:
-        return cbor.encode(asdict(self))
+        return cbor.encode(asdict(self) | {"health": astuple(self.health)})
 
     @classmethod
     def decode(cls, data: bytes) -> Self:
         reader = cbor.Reader(data)
-        reader.map(8)
+        reader.map(10)
         manifest = cls(
             reader.expect("memory").uint(),
             reader.expect("secrets").items(reader.text, _MOST_SECRETS),
@@ -79,6 +99,13 @@ class Manifest:
             reader.expect("connect").items(reader.text, _MOST_PEERS),
             reader.expect("listen").items(reader.text, _MOST_LISTENERS),
             reader.expect("streams").items(reader.text, _MOST_STREAMS),
+            reader.expect("confidential").boolean(),
+            _read_health(reader.expect("health")),
         )
         reader.end()
         return manifest
+
+
+def _read_health(reader: cbor.Reader) -> Health:
+    reader.array(3)
+    return Health(reader.uint(), reader.uint(), reader.uint())
