@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pydantic import JsonValue
 
 from watz_sdk.codes import Code
+from watz_sdk.formats.channel import RENEWAL
 from watz_sdk.formats.evidence import Evidence, Firmware, Kind
 from watz_sdk.formats.manifest import Manifest
 from watz_verifier.secrets.store import StoredSecret
@@ -54,6 +55,14 @@ class ApprovedRelease:
     wasm_hash: bytes
     manifest: Manifest
     vetted: bool
+    version: int
+    key_id: bytes | None  # these two if it is confidential
+    wrapped_key: bytes | None
+
+
+class Lease(NamedTuple):
+    seconds: int
+    groups: list[str] | None  # of its secret's grant; none at all once the secret is deleted
 
 
 @dataclass(frozen=True)
@@ -62,6 +71,8 @@ class AppFacts:
 
     releases: tuple[ApprovedRelease, ...]
     secret: StoredSecret | None
+    minimum_version: int = 0
+    leases: tuple[Lease, ...] = ()
 
 
 def appraise_enrolment(evidence: Evidence, anchor: bytes, board: BoardFacts) -> Refused | None:
@@ -78,6 +89,27 @@ def appraise_request(
         or _check_release(evidence, board, app)
         or _granted_secret(evidence, secret_name, board, app)
     )
+
+
+def appraise_launch(
+    evidence: Evidence, anchor: bytes, asked: str, board: BoardFacts, app: AppFacts
+) -> Refused | ApprovedRelease:
+    """Return the release that may run, and so may have its key, or why it may not."""
+    refused = (
+        _check_binding(evidence, Kind.CHANNEL, anchor)
+        or _check_board(evidence, board)
+        or _check_release(evidence, board, app)
+    )
+    # To answer "no lease" here would leave the board with the secret for ever.
+    if not refused and asked == RENEWAL and app.leases and not lease_of(board, app):
+        refused = Refused(Code.SECRET_NOT_GRANTED, "lease", "a leased grant", board.group)
+    return refused or _sealed_release(evidence, app) or _not_approved(evidence, app)
+
+
+def lease_of(board: BoardFacts, app: AppFacts) -> int:
+    """The shortest lease among the grants that cover this board; 0 if there is none."""
+    held = (s for s, groups in app.leases if groups is None or board.group in groups)
+    return min(held, default=0)
 
 
 def appraise_quote(
@@ -171,12 +203,18 @@ def _sealed_release(evidence: Evidence, app: AppFacts) -> ApprovedRelease | None
     return next((r for r in app.releases if (r.id, r.wasm_hash) == sealed), None)
 
 
+def _not_approved(evidence: Evidence, app: AppFacts) -> Refused:
+    expected = [_describe_release(r.id, r.wasm_hash) for r in app.releases[:10]]
+    sealed = evidence.identity
+    observed = _describe_release(sealed.release, sealed.wasm_hash) if sealed else None
+    return Refused(Code.RELEASE_NOT_APPROVED, "release", expected, observed)
+
+
 def _check_release(evidence: Evidence, board: BoardFacts, app: AppFacts) -> Refused | None:
-    if _sealed_release(evidence, app) is None:
-        expected = [_describe_release(r.id, r.wasm_hash) for r in app.releases[:10]]
-        sealed = evidence.identity
-        observed = _describe_release(sealed.release, sealed.wasm_hash) if sealed else None
-        return Refused(Code.RELEASE_NOT_APPROVED, "release", expected, observed)
+    if (release := _sealed_release(evidence, app)) is None:
+        return _not_approved(evidence, app)
+    if release.version < app.minimum_version:
+        return Refused(Code.VERSION_WITHDRAWN, "app_version", app.minimum_version, release.version)
     if board.protected and not is_vetted(evidence, board, app):
         return Refused(Code.RELEASE_NOT_APPROVED, "approved_by", "operator", "developer")
     return None

@@ -4,13 +4,22 @@ import logging
 import os
 import time
 from collections.abc import AsyncIterator
+from typing import NamedTuple
 
 from cryptography.exceptions import InvalidTag
 from fastapi import Response
 from fastapi.responses import StreamingResponse
 
 from watz_sdk.errors import WatzError
-from watz_sdk.formats.channel import RECORD_SIZE, SESSION_SIZE, Channel, Msg2, SecretRequest
+from watz_sdk.formats.channel import (
+    LAUNCH,
+    RECORD_SIZE,
+    RENEWAL,
+    SESSION_SIZE,
+    Channel,
+    Msg2,
+    SecretRequest,
+)
 from watz_sdk.formats.enrolment import Challenge, Enrolment, EnrolmentRequest, enrolment_anchor
 from watz_sdk.formats.fields import KIB
 from watz_sdk.formats.handshake import answer_msg0
@@ -19,7 +28,14 @@ from watz_sdk.formats.refusal import Refusal
 from watz_sdk.formats.signed_time import answer_time_request
 from watz_verifier.access.roles import Role
 from watz_verifier.attestation import tickets
-from watz_verifier.attestation.appraisal import Refused, appraise_enrolment, appraise_request
+from watz_verifier.attestation.appraisal import (
+    ApprovedRelease,
+    Refused,
+    appraise_enrolment,
+    appraise_launch,
+    appraise_request,
+    lease_of,
+)
 from watz_verifier.attestation.attempts import Attempt
 from watz_verifier.attestation.facts import app_facts, board_facts
 from watz_verifier.attestation.tickets import Ticket
@@ -27,6 +43,7 @@ from watz_verifier.attestation.transport_certificates import issue_certificate, 
 from watz_verifier.calls import Call
 from watz_verifier.context import Context
 from watz_verifier.database import UNAVAILABLE
+from watz_verifier.releases.confidential import ReleaseKey
 from watz_verifier.routing import Routes
 from watz_verifier.secrets.store import StoredSecret, read_secret
 
@@ -35,6 +52,12 @@ _log = logging.getLogger(__name__)
 
 _CBOR, _BYTES = "application/cbor", "application/octet-stream"
 _MESSAGE = 8 * KIB, "The message"
+
+
+class _Grant(NamedTuple):
+    what: StoredSecret | ApprovedRelease
+    lease: int
+    device_id: str
 
 
 @routes.post("/v1/attest/handshake", Role.ANYONE, takes=_CBOR, gives=_CBOR, direct=True)
@@ -61,14 +84,17 @@ async def present_evidence(call: Call) -> Response:
         async with Attempt(call, "secret") as attempt:
             channel = await tickets.load_session(call.context, msg2.session)
             # Decrypt first, or anyone who saw the session's id could use it up.
-            secret, device_id = await _judge(attempt, channel, channel.open_msg2(msg2))
+            grant = await _judge(attempt, channel, channel.open_msg2(msg2))
     except Refusal as refusal:
         # Only the request that used the session up may seal: a second would repeat its nonces.
         if attempt.listing is None:
             raise
         return Response(channel.seal_refusal(refusal.code), media_type=_BYTES)
-    msg3 = _msg3(call.context, channel, secret, device_id)
-    if secret.size <= RECORD_SIZE:
+    if isinstance(grant.what, ApprovedRelease):
+        answer = _launch_msg3(call.context, channel, grant.what, grant.lease)
+        return Response(answer, media_type=_BYTES)
+    msg3 = _msg3(call.context, channel, grant.what, grant.lease, grant.device_id)
+    if grant.what.size <= RECORD_SIZE:
         return Response(b"".join([record async for record in msg3]), media_type=_BYTES)
     return StreamingResponse(msg3, media_type=_BYTES)
 
@@ -97,27 +123,40 @@ async def enrol(call: Call) -> Response:
     return Response(answer.encode(), media_type=_CBOR)
 
 
-async def _judge(attempt: Attempt, channel: Channel, plain: bytes) -> tuple[StoredSecret, str]:
+async def _judge(attempt: Attempt, channel: Channel, plain: bytes) -> _Grant:
     context = attempt.call.context
     try:
         asked = SecretRequest.decode(plain)
-        attempt.secret = asked.secret
+        if asked.secret in (LAUNCH, RENEWAL):
+            attempt.purpose = "launch"
+        else:
+            attempt.secret = asked.secret
         evidence = attempt.verify(asked.evidence)
     finally:  # whatever it holds, a msg2 that decrypts uses the session up
         listing = await attempt.claim(Ticket(channel.session, tickets.SESSION))
     board = await board_facts(context, listing, evidence)
-    app = await app_facts(context, listing, evidence, asked.secret)
-    verdict = appraise_request(evidence, channel.anchor, asked.secret, board, app)
+    app = await app_facts(context, listing, evidence, attempt.secret)
+    appraise = appraise_request if attempt.secret else appraise_launch
+    verdict: Refused | StoredSecret | ApprovedRelease
+    verdict = appraise(evidence, channel.anchor, asked.secret, board, app)
     if isinstance(verdict, Refused):
         raise attempt.refuse(verdict)
-    attempt.secret_version = verdict.version
-    return verdict, evidence.device_id
+    if attempt.secret:
+        attempt.secret_version = verdict.version
+    return _Grant(verdict, lease_of(board, app), evidence.device_id)
+
+
+def _launch_msg3(context: Context, channel: Channel, release: ApprovedRelease, lease: int) -> bytes:
+    if release.key_id is None or release.wrapped_key is None:
+        return channel.seal_grant(release.version, 0, lease)
+    key = ReleaseKey(context.keys.ring.unwrap(release.wrapped_key, release.key_id)).code_key
+    return channel.seal_grant(release.version, len(key), lease) + channel.seal_record(0, key)
 
 
 async def _msg3(
-    context: Context, channel: Channel, secret: StoredSecret, device_id: str
+    context: Context, channel: Channel, secret: StoredSecret, lease: int, device_id: str
 ) -> AsyncIterator[bytes]:
-    yield channel.seal_grant(secret.version, secret.size)
+    yield channel.seal_grant(secret.version, secret.size, lease)
     index = 0
     try:
         async for chunk in read_secret(context, secret, device_id):

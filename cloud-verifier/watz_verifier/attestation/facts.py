@@ -15,6 +15,7 @@ from watz_verifier.attestation.appraisal import (
     ApprovedRelease,
     BoardFacts,
     FirmwarePolicy,
+    Lease,
 )
 from watz_verifier.attestation.tickets import Ticket, why_unusable
 from watz_verifier.context import Context
@@ -142,17 +143,26 @@ async def _firmware_policy(pool: Pool, board: str) -> FirmwarePolicy:
 
 async def _app_policy(pool: Pool, app: str, release: bytes, secret_name: str | None) -> AppFacts:
     # The release in question, if it is approved, and a few more to show beside a refusal.
-    ((releases, secret),) = await pool.fetch(
-        """SELECT ARRAY(SELECT (id, wasm_hash, manifest, vetted)
-                        FROM approvals JOIN releases ON id = release
+    ((releases, secret, minimum, leases),) = await pool.fetch(
+        """SELECT ARRAY(SELECT (r.id, wasm_hash, manifest, vetted, version, data_key, wrapped)
+                        FROM approvals JOIN releases r ON r.id = release
+                        LEFT JOIN data_keys k ON k.id = data_key
                         WHERE app = $1 AND retired_at IS NULL
-                        ORDER BY id = $2 DESC, approved_at DESC LIMIT 10),
+                        ORDER BY r.id = $2 DESC, approved_at DESC LIMIT 10),
                   (SELECT (id, version, size, groups, unvetted, wrapped, sealed)
                    FROM secrets JOIN secret_versions USING (app, name, version)
                    JOIN data_keys USING (id)
                    LEFT JOIN secret_chunks ON secret_version = id AND number = 0
-                   WHERE app = $1 AND name = $3)""",
+                   WHERE app = $1 AND name = $3),
+                  (SELECT version FROM minimum_versions WHERE app = $1),
+                  ARRAY(SELECT (seconds, CASE WHEN name IS NULL THEN '{}' ELSE groups END)
+                        FROM leases l LEFT JOIN secrets s ON (s.app, name) = (l.app, secret)
+                        WHERE l.app = $1)""",
         *(app, release, secret_name),
     )
-    approved = (ApprovedRelease(r, h, Manifest.decode(m), vetted) for r, h, m, vetted in releases)
-    return AppFacts(tuple(approved), StoredSecret(*secret) if secret else None)
+    return AppFacts(
+        tuple(ApprovedRelease(r, h, Manifest.decode(m), *rest) for r, h, m, *rest in releases),
+        StoredSecret(*secret) if secret else None,
+        minimum or 0,
+        tuple(Lease(*lease) for lease in leases),
+    )

@@ -17,8 +17,8 @@ from watz_verifier.rollouts.desired import publish_again_to_those_behind
 _log = logging.getLogger(__name__)
 
 # Releases that a board may be given, with another signer than $1.
-TO_SIGN = """FROM releases WHERE signer <> $1
-             AND id IN (SELECT release FROM approvals WHERE retired_at IS NULL)"""
+TO_SIGN = """FROM bundles WHERE signer <> $1
+             AND release IN (SELECT release FROM approvals WHERE retired_at IS NULL)"""
 
 
 async def follow_folder(context: Context) -> None:
@@ -60,11 +60,11 @@ async def sign_bundles_again(context: Context) -> None:
     """From the stored module, so that the new key vouches for nothing on the old one's word."""
     keys = context.keys
     releases = await context.pool.fetch(
-        f"SELECT id {TO_SIGN} AND $2 >= (SELECT max(serial) FROM key_lists) ORDER BY random()",
+        f"SELECT release, target {TO_SIGN} AND $2 >= (SELECT max(serial) FROM key_lists)",
         *(point_of(keys.release), keys.listed.serial),
     )
-    for (release,) in releases:
-        await rebuild_release(context, keys, release)
+    for release, target in releases:
+        await rebuild_release(context, keys, release, target)
 
 
 async def _check_ring(db: Connection, keys: OnlineKeys) -> list[str]:

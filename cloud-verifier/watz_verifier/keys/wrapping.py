@@ -8,6 +8,7 @@ from watz_sdk.formats.fields import sha256
 from watz_verifier.database import Database
 from watz_verifier.problems import Unavailable
 
+DATA_KEY_SIZE = 32
 _ID_SIZE, _NONCE_SIZE = 8, 12
 
 
@@ -37,7 +38,12 @@ class KeyRing:
 
 async def new_data_key(db: Database, ring: KeyRing) -> tuple[bytes, bytes]:
     """Store a key for one object. Return its id and the key."""
-    key_id, key = os.urandom(16), os.urandom(32)
+    key = os.urandom(DATA_KEY_SIZE)
+    return await store_data_key(db, ring, key), key
+
+
+async def store_data_key(db: Database, ring: KeyRing, key: bytes) -> bytes:
+    key_id = os.urandom(16)
     wrapped = ring.wrap(key, key_id)
     await db.execute("INSERT INTO data_keys VALUES ($1, $2, $3)", key_id, ring.current, wrapped)
-    return key_id, key
+    return key_id

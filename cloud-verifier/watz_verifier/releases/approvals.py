@@ -2,7 +2,7 @@
 
 from watz_verifier.access.roles import Caller, Role
 from watz_verifier.database import Connection, Database
-from watz_verifier.problems import Forbidden, NotFound
+from watz_verifier.problems import Conflict, Forbidden, NotFound
 
 
 async def own_settings(
@@ -23,8 +23,18 @@ async def own_settings(
 async def approve(db: Connection, caller: Caller, app: str, release: bytes) -> tuple[bool, bool]:
     """Return whether the release is vetted now, and whether that or its retirement changed.
 
-    Call `own_settings` first, which refuses a release that the caller may not use.
+    Call `own_settings` first, which refuses a release that the caller may not use, and hold the
+    fleet's lock, under which versions are numbered.
     """
+    if withdrawn := await db.fetchrow(
+        """SELECT a.version, m.version FROM approvals a JOIN minimum_versions m USING (app)
+           WHERE app = $1 AND release = $2 AND a.version < m.version""",
+        *(app, release),
+    ):
+        raise Conflict(
+            f"That release is version {withdrawn[0]} of {app}, whose minimum is {withdrawn[1]}. "
+            "Boards refuse it for good; push a new build."
+        )
     before = await db.fetchrow(
         "SELECT vetted, retired_at FROM approvals WHERE app = $1 AND release = $2", app, release
     )
@@ -33,7 +43,8 @@ async def approve(db: Connection, caller: Caller, app: str, release: bytes) -> t
     if was_retired and not caller.has(Role.OPERATOR):
         raise Forbidden("That release is retired. Only an operator can bring it back.")
     await db.execute(
-        """INSERT INTO approvals VALUES ($1, $2, $3)
+        """INSERT INTO approvals (app, release, vetted, version)
+           SELECT $1, $2, $3, coalesce(max(version), 0) + 1 FROM approvals WHERE app = $1
            ON CONFLICT (app, release) DO UPDATE SET vetted = $3, retired_at = NULL""",
         *(app, release, vetted),
     )
@@ -50,3 +61,21 @@ async def retire(db: Connection, caller: Caller, app: str, release: bytes) -> No
         raise NotFound(f"That release was never pushed for {app}.")
     if vetted:
         caller.require(Role.OPERATOR, "Retiring a release that an operator has approved")
+
+
+async def raise_minimum(db: Connection, app: str, version: int) -> list[bytes]:
+    """Return the releases that were below it or may be running. Hold the fleet's lock."""
+    rows = await db.fetch("SELECT release, version FROM approvals WHERE app = $1", app)
+    if version not in (row["version"] for row in rows):
+        raise NotFound(f"{app} has no version {version}. See `watz release list {app}`.")
+    if version < (minimum := await minimum_version(db, app)):
+        raise Conflict(f"The minimum version of {app} is {minimum}, and boards never lower it.")
+    await db.execute(
+        "INSERT INTO minimum_versions VALUES ($1, $2) ON CONFLICT (app) DO UPDATE SET version = $2",
+        *(app, version),
+    )
+    return [row["release"] for row in rows]
+
+
+async def minimum_version(database: Database, app: str) -> int:
+    return await database.fetchval("SELECT version FROM minimum_versions WHERE app = $1", app) or 0

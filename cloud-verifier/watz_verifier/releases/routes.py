@@ -1,9 +1,13 @@
 """The calls on releases."""
 
 import datetime
+from typing import Any
 
+import asyncpg
 from pydantic import BaseModel, Field
 
+from watz_sdk.formats.bundle import TARGET
+from watz_sdk.formats.manifest import Manifest
 from watz_sdk.wasm import SIZE_LIMIT
 from watz_verifier.access.roles import Role
 from watz_verifier.calls import Call
@@ -21,18 +25,30 @@ routes = Routes("releases")
 class Release(BaseModel):
     id: str
     wasm_hash: str
-    bundle_hash: str
+    manifest: Manifest
+    bundle_hash: str = Field(description="For this verifier's own target, if it has that one.")
     bundle_size: int
+    targets: list[str] = Field(description="The CPUs and runtimes that it is compiled for.")
 
 
 class ApprovedRelease(Release):
+    version: int = Field(description="Its number within the app, by first approval.")
+    withdrawn: bool = Field(description="It is below the app's minimum version.")
     vetted: bool = Field(description="An operator has approved it, and not only a developer.")
     approved_at: datetime.datetime
     retired_at: datetime.datetime | None
 
 
 _COLUMNS = """encode(id, 'hex') AS id, encode(wasm_hash, 'hex') AS wasm_hash,
-              encode(bundle_hash, 'hex') AS bundle_hash, bundle_size"""
+              manifest, encode(b.bundle_hash, 'hex') AS bundle_hash, b.bundle_size,
+              ARRAY(SELECT target FROM bundles WHERE release = id ORDER BY 1) AS targets"""
+_RELEASES = f"""releases CROSS JOIN LATERAL (
+                    SELECT bundle_hash, bundle_size FROM bundles WHERE release = id
+                    ORDER BY target = '{TARGET}' DESC, target LIMIT 1) AS b"""
+
+
+def _fields(row: asyncpg.Record) -> dict[str, Any]:
+    return {**row, "manifest": Manifest.decode(row["manifest"])}
 
 
 @routes.post("/v1/releases", Role.DEVELOPER, takes="application/wasm")
@@ -45,8 +61,8 @@ async def upload_release(call: Call) -> Release:
     await call.pool.execute(
         "INSERT INTO uploaders VALUES ($1, $2) ON CONFLICT DO NOTHING", release, call.caller.name
     )
-    (row,) = await call.pool.fetch(f"SELECT {_COLUMNS} FROM releases WHERE id = $1", release)
-    return Release(**row)
+    (row,) = await call.pool.fetch(f"SELECT {_COLUMNS} FROM {_RELEASES} WHERE id = $1", release)
+    return Release(**_fields(row))
 
 
 @routes.get("/v1/apps/{app}/releases", Role.VIEWER)
@@ -61,13 +77,15 @@ async def list_releases(
            (SELECT approved_at, release FROM approvals WHERE app = $1 AND release = {})""",
         after and bytes.fromhex(after),
     )
+    minimum = await approvals.minimum_version(call.pool, app)
     rows = await call.pool.fetch(
-        f"""SELECT {_COLUMNS}, vetted, approved_at, retired_at
-            FROM approvals JOIN releases ON id = release
+        f"""SELECT {_COLUMNS}, vetted, approved_at, retired_at, version,
+                   version < {minimum} AS withdrawn
+            FROM approvals JOIN ({_RELEASES}) ON id = release
             WHERE {where} ORDER BY approved_at, release LIMIT {limit}""",
         *where.values,
     )
-    return [ApprovedRelease(**row) for row in rows]
+    return [ApprovedRelease(**_fields(row)) for row in rows]
 
 
 @routes.post("/v1/apps/{app}/releases/{release}/approve", Role.OPERATOR, status_code=204)
