@@ -31,8 +31,8 @@ enum watz_attester_step {
 };
 
 struct watz_attester {
-    enum watz_attester_step step;     /* what comes next */
-    uint8_t anchor[WATZ_DIGEST_SIZE]; /* once msg1 is accepted */
+    enum watz_attester_step step;          /* what comes next */
+    uint8_t anchor[WATZ_DIGEST_SIZE];      /* once msg1 is accepted */
     uint8_t verifier_key[WATZ_POINT_SIZE]; /* likewise */
     uint8_t scalar[WATZ_SCALAR_SIZE];
     uint8_t point[WATZ_POINT_SIZE];

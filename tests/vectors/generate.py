@@ -90,11 +90,14 @@ MANIFEST = {
     "connect": ["tcp://peer.test:443", "udp://[::1]:53"],
     "listen": ["tcp://127.0.0.1:8080"],
     "streams": ["sensor"],
+    "confidential": False,
+    "health": [10, 5, 120],
 }
 RELEASE_ID = sha256(WASM_HASH + dumps(MANIFEST))
 KEY_LIST = [1, 7, [RELEASE.point], [VERIFIER.point, STRANGER.point], [STRANGER.point]]
 HEADER = [1, "aarch64-wamr2.4.3-1", dumps(MANIFEST), WASM_HASH, sha256(AOT)]
-LAUNCH = [1, DEVICE, "iris", 300, [RELEASE_ID], [b"--fast", b"", b"\xff"], [b"MODE=a=b", b"E="], 4]
+LAUNCH = [1, DEVICE, "iris", 300, RELEASE_ID, [b"--fast", b"", b"\xff"], [b"MODE=a=b", b"E="]]
+LAUNCH += [4, 7, 5, 200]
 IDENTITY = ["iris", RELEASE_ID, WASM_HASH, sha256(AOT), sha256(dumps(LAUNCH)), 300, 2]
 
 
@@ -144,8 +147,8 @@ EVIDENCE = signed(BOARD, EVIDENCE_TYPE, claims())
 MSG2 = [1, 2, SESSION, seal(UP, 0, dumps(["default", EVIDENCE]))]
 
 
-def verdict(code: int, version: int, size: int) -> bytes:
-    return seal(DOWN, 1, struct.pack(">IIQ", code, version, size))
+def verdict(code: int, version: int, size: int, lease: int = 0) -> bytes:
+    return seal(DOWN, 1, struct.pack(">IIII", code, version, lease, size))
 
 
 def good_evidence(case: str, payload: dict[int, Any], **more: Any) -> str:
@@ -177,9 +180,11 @@ def good_documents() -> Iterator[str]:
     full = {"memory": 512 << 20, "secrets": ["s" * 63] * 16, "verifiers": ["v" * 255] * 8}
     full |= {"storage": 4 << 30, "cpu": 100, "connect": ["tcp://" + "h" * 122] * 16}
     full |= {"listen": ["udp://" + "h" * 122] * 8, "streams": ["s" * 63] * 16}
+    full |= {"confidential": True, "health": [86399, 86400, 86400]}
     bare = {"memory": 65536, "secrets": [], "verifiers": [], "storage": 0, "cpu": 1}
-    bare |= {"connect": [], "listen": [], "streams": []}
+    bare |= {"connect": [], "listen": [], "streams": [], "confidential": False, "health": [0, 0, 1]}
     names = ["memory", "secret", "verifier", "storage", "cpu", "connect", "listen", "stream"]
+    names += ["confidential", "health"]
     for case, manifest in {"plain": MANIFEST, "at-the-limits": full, "bare": bare}.items():
         inside = dict(zip(names, manifest.values(), strict=True))
         yield line("manifest", case, Code.OK, dumps(manifest), **inside)
@@ -188,16 +193,16 @@ def good_documents() -> Iterator[str]:
     inside |= {"aot": AOT, "release": RELEASE_ID, "bundle_hash": BUNDLE_HASH}
     yield line("bundle", "plain", Code.OK, bundle(), signer=RELEASE.point, **inside)
 
-    run = [1, DEVICE, "_run-0123456789abcdef", 0, [RELEASE_ID], [], [], 0]
+    run = [1, DEVICE, "_run-0123456789abcdef", 0, RELEASE_ID, [], [], 0, 0, 0, 0]
     most = [
         1,
         DEVICE,
         "a" * 63,
         2**64 - 1,
-        [RELEASE_ID] * 4,
+        RELEASE_ID,
         [b"x"] * 256,
         [b"A=1"] * 256,
-        2**64 - 1,
+        *[2**64 - 1] * 4,
     ]
     names = [
         "device_id",
@@ -207,6 +212,9 @@ def good_documents() -> Iterator[str]:
         "argument",
         "environment",
         "volume_generation",
+        "version",
+        "minimum_version",
+        "oldest_sequence",
     ]
     for case, record in {"plain": LAUNCH, "watz-run": run, "at-the-limits": most}.items():
         inside = dict(zip(names, record[1:], strict=True)) | {"launch_hash": sha256(dumps(record))}
@@ -334,12 +342,16 @@ def bad_manifests() -> Iterator[Row]:
         ("other-scheme", "listen", ["unix:///run/socket"]),
         ("seventeen-streams", "streams", ["s"] * 17),
         ("stream-as-path", "streams", ["/dev/mem"]),
+        ("confidential-as-number", "confidential", 1),
+        ("short-health", "health", [1, 2]),
+        ("timeout-within-period", "health", [5, 0, 5]),
+        ("timeout-over-limit", "health", [5, 0, 86401]),
         ("unknown-key", "threads", 1),
     ]:
         yield case, MALFORMED, dumps(but(MANIFEST, key, value))
     yield "keys-out-of-order", MALFORMED, dumps(dict(reversed(MANIFEST.items())))
     yield "missing-key", MALFORMED, dumps({"memory": 65536, "secrets": []})
-    yield "repeated-key", MALFORMED, b"\xa9" + dumps(MANIFEST)[1:] + dumps("streams") + b"\x80"
+    yield "repeated-key", MALFORMED, b"\xab" + dumps(MANIFEST)[1:] + dumps("streams") + b"\x80"
     longer = dumps(MANIFEST).replace(dumps(16 << 20), b"\x1b" + (16 << 20).to_bytes(8))
     yield "integer-not-shortest", MALFORMED, longer
 
@@ -366,8 +378,8 @@ def bad_launch_records() -> Iterator[Row]:
         ("app-as-path", MALFORMED, 2, "../iris"),
         ("app-with-nul", MALFORMED, 2, "iris\0"),
         ("short-run-name", MALFORMED, 2, "_run-0123"),
-        ("no-release", MALFORMED, 4, []),
-        ("five-releases", MALFORMED, 4, [RELEASE_ID] * 5),
+        ("short-release", MALFORMED, 4, RELEASE_ID[:31]),
+        ("list-of-releases", MALFORMED, 4, [RELEASE_ID]),
         ("argument-with-nul", MALFORMED, 5, [b"a\0b"]),
         ("argument-as-text", MALFORMED, 5, ["a"]),
         ("257-arguments", MALFORMED, 5, [b"a"] * 257),
@@ -375,6 +387,7 @@ def bad_launch_records() -> Iterator[Row]:
         ("variable-without-name", MALFORMED, 6, [b"=value"]),
         ("variable-with-nul", MALFORMED, 6, [b"A=\0"]),
         ("negative-volume-generation", MALFORMED, 7, -1),
+        ("negative-minimum-version", MALFORMED, 9, -1),
         ("over-limit", Code.TOO_LARGE, 5, [b"a" * 32768]),
     ]:
         yield case, code, signed(RELEASE, LAUNCH_TYPE, but(LAUNCH, index, value))
@@ -440,6 +453,7 @@ def bad_msg3s() -> Iterator[Row]:
     head, record = verdict(0, 1, 5), seal(DOWN, 2, b"model")
     yield "refusal", Code.DEVICE_REVOKED, verdict(Code.DEVICE_REVOKED, 0, 0)
     yield "refusal-with-size", MALFORMED, verdict(Code.DEVICE_REVOKED, 0, 5)
+    yield "refusal-with-lease", MALFORMED, verdict(Code.DEVICE_REVOKED, 0, 0, 60)
     yield "empty", Code.STREAM_CUT, b""
     yield "verdict-bit", Code.MESSAGE_ALTERED, flipped(head, 0) + record
     yield "no-records", Code.STREAM_CUT, head
@@ -472,6 +486,7 @@ def bad_inputs() -> Iterator[str]:
         "msg2": bad_arrays(
             MSG2,
             ("sealed-bit", Code.MESSAGE_ALTERED, 3, flipped(MSG2[3], 0)),
+            ("unknown-reserved-name", MALFORMED, 3, seal(UP, 0, dumps(["_other", EVIDENCE]))),
             ("bad-secret-name", MALFORMED, 3, seal(UP, 0, dumps(["No", EVIDENCE]))),
         ),
         "challenge": bad_arrays([1, NONCE], ("short-nonce", MALFORMED, 1, NONCE[:31])),

@@ -27,7 +27,7 @@
     X(CODE_ALTERED, 40, "code_altered", "The bundle's code does not have the signed hash.") \
     X(WRONG_TARGET, 41, "wrong_target", "The bundle was compiled for another CPU or runtime.") \
     X(WRONG_DEVICE, 42, "wrong_device", "The record is for another board.") \
-    X(RELEASE_NOT_ALLOWED, 43, "release_not_allowed", "The launch record does not name this release.") \
+    X(RELEASE_NOT_ALLOWED, 43, "release_not_allowed", "The launch record names another release.") \
     X(ALREADY_RUNNING, 44, "already_running", "The app already has a live instance.") \
     X(ALREADY_SEALED, 45, "already_sealed", "The instance already has an identity.") \
     X(LOAD_FAILED, 46, "load_failed", "The runtime could not load or instantiate the module.") \
@@ -37,7 +37,12 @@
     X(STOPPED, 50, "stopped", "The app was stopped.") \
     X(QUEUE_FULL, 51, "queue_full", "Too many of the app's publications are waiting, or the disk is full.") \
     X(KEY_LIST_TOO_OLD, 52, "key_list_too_old", "The board has already started an app under a newer key list.") \
-    X(LAUNCH_TOO_OLD, 53, "launch_too_old", "The launch record is from before the volume's last reset.") \
+    X(LAUNCH_TOO_OLD, 53, "launch_too_old", "The board has moved past this launch record, or its volume was reset.") \
+    X(VERSION_WITHDRAWN, 54, "version_withdrawn", "The release is below the app's minimum version.") \
+    X(LEASE_EXPIRED, 55, "lease_expired", "The app's lease has ended; it must attest before it runs again.") \
+    X(UNHEALTHY, 56, "unhealthy", "The app said that it is unhealthy, or did not report in time.") \
+    X(CONFIRM_TIMEOUT, 57, "confirm_timeout", "The launch was not confirmed within the manifest's time-out.") \
+    X(DISK_FULL, 58, "disk_full", "The board's disk has too little room.") \
     X(UNKNOWN_SESSION, 60, "unknown_session", "The session or challenge is unknown, or has expired.") \
     X(REPLAYED, 61, "replayed", "The session or challenge was already used.") \
     X(WRONG_EVIDENCE_KIND, 62, "wrong_evidence_kind", "Evidence of this kind is not accepted for this purpose.") \

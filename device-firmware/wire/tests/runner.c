@@ -72,6 +72,10 @@ static watz_code manifest(void)
     print_list("connect", found.connect);
     print_list("listen", found.listen);
     print_list("stream", found.streams);
+    print_number("confidential", found.confidential);
+    print_number("health", found.health.period);
+    print_number("health", found.health.interval);
+    print_number("health", found.health.timeout);
     return WATZ_OK;
 }
 
@@ -103,10 +107,13 @@ static watz_code launch(void)
     print_field("device_id", WATZ_BYTES(found.device_id, WATZ_DEVICE_ID_SIZE));
     print_field("app", found.app);
     print_number("sequence", found.sequence);
-    print_list("release", found.releases);
+    print_digest("release", found.release);
     print_list("argument", found.arguments);
     print_list("environment", found.environment);
     print_number("volume_generation", found.volume_generation);
+    print_number("version", found.version);
+    print_number("minimum_version", found.minimum_version);
+    print_number("oldest_sequence", found.oldest_sequence);
     print_digest("launch_hash", found.hash);
     return WATZ_OK;
 }

@@ -178,16 +178,16 @@ def test_both_sides_judge_random_damage_to_a_manifest_alike(wire):
     assert verdicts == {Code.OK, Code.MALFORMED}
 
 
-def test_launch_record_allows_only_its_board_and_its_releases(wire):
+def test_launch_record_allows_only_its_board_and_its_release(wire):
     other, key = keys.new_key(), keys.new_key()
-    board, first, second = b"d" * 16, b"1" * 32, b"2" * 32
-    record = LaunchRecord(board.hex(), "app", 1, [first, second]).sign(key)
+    board, first = b"d" * 16, b"1" * 32
+    record = LaunchRecord(board.hex(), "app", 1, first).sign(key)
     given = {"input": record, "signer": [keys.point_of(other), keys.point_of(key)]}
 
     def verdict(device, release):
         return wire("launch", given, on_device=device, with_release=release).code
 
-    assert verdict(board, first) == verdict(board, second) == Code.OK
+    assert verdict(board, first) == Code.OK
     assert verdict(b"e" * 16, first) == Code.WRONG_DEVICE
     assert verdict(board, b"3" * 32) == Code.RELEASE_NOT_ALLOWED
 

@@ -78,4 +78,6 @@ class LaunchRecord:
     def _payload(self) -> bytes:
         lists = (list(self.arguments), list(self.environment))
         device_id = bytes.fromhex(self.device_id)
-        return cbor.message(device_id, self.app, self.sequence, self.release, *lists, *self._counters)
+        return cbor.message(
+            device_id, self.app, self.sequence, self.release, *lists, *self._counters
+        )
