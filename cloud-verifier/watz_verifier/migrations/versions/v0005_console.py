@@ -3,7 +3,7 @@
 from watz_verifier.migrations import run_script
 
 revision = "0005"
-down_revision = "0001"
+down_revision = "0002"
 
 _SCRIPT = """
 CREATE TABLE sessions (
