@@ -197,7 +197,7 @@ def test_oidc_needs_an_account_and_the_code_verifier(fleet, provider):
 
 def test_login_command_goes_through_the_browser(fleet, watz, provider):
     name = account(fleet, oidc=(email := unique("ada")))
-    command = [Path(sys.executable).with_name("watz"), "login"]
+    command = [Path(sys.executable).with_name("watz"), "login", "--print"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, env=os.environ, **pipes) as login:
         try:

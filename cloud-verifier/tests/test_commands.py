@@ -178,7 +178,7 @@ def test_commands_reach_every_route_of_the_api(fleet, watz, board, app, tmp_path
     token = watz("token", "create", name, "--role", "developer", "--app", app).strip()
     token_id = fleet.client_with(token).call("GET", "/v1/me")["name"].split(":")[1]
     watz("account", "set", name, "--role", "viewer", "--password", stdin=password)
-    session = watz("login", name, stdin=password).strip().partition("=")[2]
+    session = watz("login", name, "--print", stdin=password).strip().partition("=")[2]
     watz("reader", "add", app, tmp_path / "reader")
     (reader,) = fleet.client.readers(app)
 

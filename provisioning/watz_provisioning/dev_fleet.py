@@ -12,10 +12,10 @@ from typing import TypeVar
 
 from watz_provisioning.emulator.board import HOST_ADDRESS, Board, Site
 from watz_provisioning.firmware.signing import Firmware, Layout, sign_firmware
-from watz_provisioning.private_files import locked
 from watz_provisioning.services import Services
 from watz_sdk.client import Client
 from watz_sdk.errors import WatzError
+from watz_sdk.private_files import locked
 
 T = TypeVar("T")
 

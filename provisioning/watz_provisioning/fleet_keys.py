@@ -11,11 +11,11 @@ from pathlib import Path
 from cryptography.hazmat.primitives import serialization
 
 from watz_provisioning import certificates
-from watz_provisioning.private_files import locked, write_private
 from watz_sdk.errors import WatzError
 from watz_sdk.formats.key_folder import fingerprint
 from watz_sdk.formats.key_list import KeyList
 from watz_sdk.formats.keys import PrivateKey, key_id, new_key, point_of
+from watz_sdk.private_files import locked, write_private
 
 # Boards are named by 32 hex digits, so none can take this name.
 GATEWAY_NAME = "gateway"

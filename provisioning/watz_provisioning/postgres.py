@@ -5,10 +5,10 @@ import signal
 import subprocess
 from pathlib import Path
 
-from watz_provisioning.private_files import kept_password
 from watz_provisioning.processes import Daemon
 from watz_provisioning.service_folder import ServiceFolder
 from watz_sdk.errors import WatzError
+from watz_sdk.private_files import kept_password
 
 _DEBIAN_VERSIONS = Path("/usr/lib/postgresql")
 

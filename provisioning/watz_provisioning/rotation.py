@@ -18,11 +18,11 @@ from watz_provisioning.fleet_keys import (
     load_key,
     private_pem,
 )
-from watz_provisioning.private_files import locked, write_private
 from watz_sdk.errors import WatzError
 from watz_sdk.formats.fields import sha256
 from watz_sdk.formats.key_list import KeyList
 from watz_sdk.formats.keys import new_key, point_of
+from watz_sdk.private_files import locked, write_private
 
 STEPS = ("prepare", "activate", "finish")
 # New contents by path below the keys' folder. Empty contents remove the file.

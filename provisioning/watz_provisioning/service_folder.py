@@ -11,8 +11,8 @@ import pwd
 from pathlib import Path
 from typing import Any, Self
 
-from watz_provisioning.private_files import write_private
 from watz_sdk.errors import WatzError
+from watz_sdk.private_files import write_private
 
 
 class ServiceFolder:

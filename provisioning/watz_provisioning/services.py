@@ -11,10 +11,10 @@ from pathlib import Path
 from watz_provisioning.broker import Broker
 from watz_provisioning.fleet_keys import FleetKeys
 from watz_provisioning.postgres import Postgres
-from watz_provisioning.private_files import kept_password, locked, write_private
 from watz_provisioning.processes import Daemon
 from watz_sdk.client import Client
 from watz_sdk.errors import WatzError
+from watz_sdk.private_files import kept_password, locked, write_private
 
 # QEMU's user network shows the host's loopback to a guest as 10.0.2.2.
 TLS_NAMES = ("127.0.0.1", "localhost", "10.0.2.2")

@@ -31,7 +31,8 @@ def test_help_lists_every_command_and_imports_none():
     assert all(f"    {name}" in result.stdout for name in COMMANDS)
     imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
     ours = {name for name in imported if name.startswith("watz")}
-    assert ours == {"watz_sdk", "watz_sdk.cli", "watz_sdk.cli.main", "watz_sdk.errors"}
+    assert ours and not ours & {module for module, _ in COMMANDS.values()}
+    assert not imported & {"httpx", "cryptography", "argcomplete"}
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,6 @@ import contextlib
 import ipaddress
 import itertools
 import json
-import os
 import re
 import ssl
 import time
@@ -18,6 +17,7 @@ from typing import IO, Any, Self
 import httpx
 
 from watz_sdk.errors import WatzError
+from watz_sdk.fleets import Fleet, chosen_fleet
 from watz_sdk.formats.channel import SECRET_LIMIT
 from watz_sdk.formats.fields import MIB, check_name, within_limit
 from watz_sdk.terminal import printable
@@ -31,7 +31,6 @@ _PLAIN = "[0-9A-Za-z_-]{1,200}"
 _MOST_PAUSES = 5
 # The verifier limits its compiler, and answers an import only once it is done.
 _PATIENT = httpx.Timeout(600, connect=10, read=None)
-_SET_UP = 'For a local fleet, run `watz dev up` and `eval "$(watz dev env)"`.'
 
 
 class Unreachable(WatzError):
@@ -43,7 +42,7 @@ class Client:
 
     def __init__(self, url: str, token: str | None, authority_file: Path | None = None) -> None:
         if token is not None and not re.fullmatch("[!-~]+", token):
-            raise WatzError(f"WATZ_TOKEN is not a token. {_SET_UP}")
+            raise WatzError("WATZ_TOKEN is not a token. Make one with `watz token create`.")
         address = _https_url(url)
         self._http = httpx.Client(
             base_url=address,
@@ -55,12 +54,11 @@ class Client:
 
     @classmethod
     def from_environment(cls, *, signed_in: bool = True) -> Self:
-        for name in ("WATZ_URL", "WATZ_TOKEN") if signed_in else ("WATZ_URL",):
-            if not os.environ.get(name):
-                raise WatzError(f"{name} is not set. {_SET_UP}")
-        authority = os.environ.get("WATZ_CA")
-        token = os.environ["WATZ_TOKEN"].strip() if signed_in else None
-        return cls(os.environ["WATZ_URL"], token, Path(authority) if authority else None)
+        return cls.of(chosen_fleet(signed_in=signed_in))
+
+    @classmethod
+    def of(cls, fleet: Fleet) -> Self:
+        return cls(fleet.url, fleet.token, Path(fleet.authority) if fleet.authority else None)
 
     def __enter__(self) -> Self:
         return self

@@ -15,10 +15,10 @@ from pathlib import Path
 from watz_provisioning.emulator.channel import ChannelError, Sink, run_command
 from watz_provisioning.emulator.flash import write_flash
 from watz_provisioning.firmware.signing import BootChain
-from watz_provisioning.private_files import write_private
 from watz_provisioning.processes import Daemon
 from watz_sdk.errors import WatzError
 from watz_sdk.paths import built
+from watz_sdk.private_files import write_private
 
 # Where QEMU's user-mode network shows the host's loopback.
 HOST_ADDRESS = "10.0.2.2"

@@ -5,8 +5,8 @@ import secrets
 from pathlib import Path
 
 from watz_provisioning.firmware.signing import BootChain
-from watz_provisioning.private_files import write_private
 from watz_sdk.errors import WatzError
+from watz_sdk.private_files import write_private
 
 _FUSES_AT = 0x20000
 _PACKAGE_AT = 0x40000

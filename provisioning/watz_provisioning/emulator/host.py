@@ -9,12 +9,12 @@ from pathlib import Path
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from watz_provisioning.emulator.direct_launch import Documents, Release, sign_launch, sign_release
-from watz_provisioning.private_files import write_private
 from watz_sdk.compiler import HOST_TARGET
 from watz_sdk.formats.key_list import KeyList
 from watz_sdk.formats.keys import PrivateKey, device_id, new_key, point_of
 from watz_sdk.formats.manifest import Manifest
 from watz_sdk.paths import built
+from watz_sdk.private_files import write_private
 
 PROGRAM = "host/bin/watzctl"
 # With AddressSanitizer and UBSan; `make test-setup` builds it.

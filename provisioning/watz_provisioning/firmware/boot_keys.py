@@ -6,8 +6,8 @@ from pathlib import Path
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from watz_provisioning.private_files import locked, write_private
 from watz_sdk.errors import WatzError
+from watz_sdk.private_files import locked, write_private
 
 # By the names of TF-A's cert_create.
 CHAIN_KEYS = ("rot", "trusted-world", "non-trusted-world", "soc-fw", "tos-fw", "nt-fw")

@@ -10,9 +10,10 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from types import ModuleType
 
+from watz_sdk.cli.examples import examples_for
 from watz_sdk.errors import WatzError
 
 COMMANDS = {
@@ -31,7 +32,8 @@ COMMANDS = {
     "attestation": ("watz_sdk.cli.attestation", "list attestations, and verify a quote"),
     "group": ("watz_sdk.cli.group", "list groups of boards, and protect them"),
     "console": ("watz_sdk.cli.console", "print a link that signs a browser in to the console"),
-    "login": ("watz_sdk.cli.login", "sign in with a password or through OIDC"),
+    "login": ("watz_sdk.cli.login", "sign in to a fleet, and keep the token"),
+    "fleet": ("watz_sdk.cli.fleet", "list, choose and forget the fleets that you logged in to"),
     "account": ("watz_sdk.cli.account", "manage people's accounts"),
     "token": ("watz_sdk.cli.token", "manage API tokens"),
     "webhook": ("watz_sdk.cli.webhook", "manage webhooks"),
@@ -40,6 +42,7 @@ COMMANDS = {
     "provision": ("watz_provisioning.cli.provision", "make and rotate a fleet's keys"),
     "serve": ("watz_verifier.cli", "run the verifier, set up by WATZ_* variables"),
     "bench": ("watz_bench.cli", "measure speed against baselines"),
+    "completion": ("watz_sdk.cli.completion", "print the script that lets a shell complete words"),
 }
 _ALWAYS_TAKE_APP_ARGUMENTS = ("push", "run")
 
@@ -47,9 +50,16 @@ _ALWAYS_TAKE_APP_ARGUMENTS = ("push", "run")
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a board's name may not fit the locale
         sys.stdout.reconfigure(errors="backslashreplace")
+    if "_ARGCOMPLETE" in os.environ:
+        return exit_status_of(_complete)
+    return exit_status_of(lambda: _dispatch(list(sys.argv[1:] if argv is None else argv)))
+
+
+def exit_status_of(job: Callable[[], int]) -> int:
+    """Run it, and print an expected failure."""
     try:
         try:
-            return _dispatch(list(sys.argv[1:] if argv is None else argv))
+            return job()
         finally:
             _flush_output()
     except WatzError as error:
@@ -63,20 +73,42 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail("Interrupted.", 128 + signal.SIGINT)
 
 
-def _dispatch(words: list[str]) -> int:
-    own = words[: words.index("--")] if "--" in words else words
-    app_arguments = words[len(own) + 1 :]
+class _Parser(argparse.ArgumentParser):
+    def format_help(self) -> str:
+        lines = "".join(f"  {line}\n" for line in examples_for(self.prog))
+        return super().format_help() + (lines and f"\nexamples:\n{lines}")
 
-    top = argparse.ArgumentParser(
+
+def _parsers() -> tuple[_Parser, dict[str, _Parser]]:
+    top = _Parser(
         prog="watz",
         description="Attested WebAssembly in Arm TrustZone.",
         epilog="`watz COMMAND --help` describes a command.",
     )
     commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    parsers = {
+    return top, {
         name: commands.add_parser(name, help=summary, description=summary)
         for name, (_, summary) in COMMANDS.items()
     }
+
+
+def _complete() -> int:
+    """Answer the script of `watz completion`."""
+    from argcomplete.finders import CompletionFinder
+
+    top, parsers = _parsers()
+    for name in os.environ.get("COMP_LINE", "").split()[1:2]:
+        if name in COMMANDS:
+            _load(name).configure(parsers[name])
+    CompletionFinder()(top)
+    return 0
+
+
+def _dispatch(words: list[str]) -> int:
+    own = words[: words.index("--")] if "--" in words else words
+    app_arguments = words[len(own) + 1 :]
+
+    top, parsers = _parsers()
     if not own or own[0] not in COMMANDS:
         top.parse_args(own[:1])  # Exits, with help or an error.
 
