@@ -7,7 +7,7 @@ AOTC_SOURCES := $(wildcard wasi-ra-sdk/compiler/*)
 APP_TOOLCHAIN := $(WASI_SYSROOT) $(wildcard wasi-ra-sdk/include/*.h) \
 	$(addprefix wasi-ra-sdk/watz_sdk/,build.py project.py)
 
-$(AOTC): $(AOTC_SOURCES) $(SRC)/wamr.stamp
+$(AOTC): $(AOTC_SOURCES) device-firmware/wire/stack_map.h $(SRC)/wamr.stamp
 	$(call logged,compiler,cmake -G Ninja -S wasi-ra-sdk/compiler -B $(@D) -DWAMR_DIR=$(SRC)/wamr \
 		-DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 && \
 		cmake --build $(@D) && touch $@)

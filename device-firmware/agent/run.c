@@ -4,6 +4,7 @@
 #include "agent/files.h"
 #include "agent/stopper.h"
 #include "agent/tee.h"
+#include "agent/trap_report.h"
 #include "agent/volume_folder.h"
 #include "door/output.h"
 #include "door/server.h"
@@ -58,6 +59,8 @@ static struct outcome read_exit(const struct watz_door_message *message,
 
     struct outcome outcome = outcome_of((watz_code)message->header.handle, cause);
     outcome.exit_status = message->header.value;
+    if (outcome.code == WATZ_TRAPPED)
+        trap_report(&door->settings, outcome.cause, cause);
     return outcome;
 }
 

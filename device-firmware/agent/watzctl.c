@@ -97,7 +97,6 @@ static int run(const char *config, bool on_terminal, char *const paths[3])
         /* In silence: a full standard error must not hold up a stop. */
         return EXIT_STOPPED;
     case WATZ_TRAPPED:
-        warnx("trapped: %s", outcome.cause);
         return EXIT_TRAPPED;
     default:
         return refuse(outcome.code, outcome.cause);

@@ -25,6 +25,7 @@ read_wamr_list(WAMR_FILES ${WAMR_DIR}/)
 read_wamr_list(WAMR_INCLUDES ${WAMR_DIR}/)
 read_wamr_list(WAMR_FEATURES WASM_ENABLE_)
 read_wamr_list(WAMR_DEFINITIONS)
+read_wamr_list(WAMR_TRAPPING LINKER:--wrap=)
 list(TRANSFORM glue PREPEND ${WAMR_DIR}/iwasm/)
 
 add_library(wamr STATIC ${WAMR_FILES} ${glue})
@@ -34,7 +35,7 @@ target_compile_definitions(wamr PUBLIC ${WAMR_FEATURES} ${WAMR_DEFINITIONS}
 target_compile_options(wamr PRIVATE -w -fno-strict-aliasing -ffunction-sections -fdata-sections)
 set_source_files_properties(${glue} PROPERTIES COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:ASM>:-xassembler-with-cpp>")
 # WAMR refers to much that this configuration never calls.
-target_link_options(wamr INTERFACE LINKER:--gc-sections LINKER:-z,noexecstack)
+target_link_options(wamr INTERFACE LINKER:--gc-sections LINKER:-z,noexecstack ${WAMR_TRAPPING})
 
 file(GLOB sources CONFIGURE_DEPENDS *.c ${FIRMWARE}/runtime/*.c ${FIRMWARE}/runtime/*/*.c)
 list(FILTER sources EXCLUDE REGEX "/runtime/tests/")

@@ -1,6 +1,7 @@
 /* The app's own stack, and the faults that end the app. */
 #include "host/device.h"
 #include "host/port.h"
+#include "runtime/backtrace.h"
 #include "runtime/door.h"
 #include "runtime/engine.h"
 
@@ -15,12 +16,6 @@
 #define __sanitizer_start_switch_fiber(...) (void)0
 #define __sanitizer_finish_switch_fiber(...) (void)0
 #define __asan_unpoison_memory_region(...) (void)0
-#endif
-
-#if defined(__x86_64__)
-#define PROGRAM_COUNTER(context) ((context)->uc_mcontext.gregs[REG_RIP])
-#else
-#define PROGRAM_COUNTER(context) ((context)->uc_mcontext.pc)
 #endif
 
 /* Below what the app may use: the C library's calls are deeper here than in a TA. */
@@ -60,18 +55,28 @@ static void on_diverted(void)
     watz_engine_exit(WATZ_TRAPPED, 0, "out of bounds memory access");
 }
 
+static struct watz_place place_of(const mcontext_t *registers)
+{
+#if defined(__x86_64__)
+    return (struct watz_place){registers->gregs[REG_RIP], registers->gregs[REG_RSP], 0};
+#else
+    return (struct watz_place){registers->pc, registers->sp, registers->regs[30]};
+#endif
+}
+
 /* A fault anywhere else is a defect of ours, and kills the process when it comes again. */
 static void on_fault(int number, siginfo_t *fault, void *context)
 {
-    const uintptr_t place = (uintptr_t)PROGRAM_COUNTER((ucontext_t *)context);
+    const struct watz_place place = place_of(&((ucontext_t *)context)->uc_mcontext);
 
-    if (place - (uintptr_t)app_code.data >= app_code.size ||
+    if (place.instruction - (uintptr_t)app_code.data >= app_code.size ||
         !(stopped || watz_host_is_guarded(fault->si_addr))) {
         signal(number, SIG_DFL);
         return;
     }
-    /* The app's frames are never used again. */
+    /* After this, the app's frames are never used again. */
     __asan_unpoison_memory_region(stack, whole_stack_size);
+    watz_backtrace_take(&place);
     app.uc_sigmask = ((ucontext_t *)context)->uc_sigmask;
     prepare(on_diverted);
     setcontext(&app);
@@ -153,4 +158,9 @@ void watz_port_leave_app(void)
 uint8_t *watz_port_stack_start(void)
 {
     return stack + SPARE_STACK;
+}
+
+uint8_t *watz_port_stack_end(void)
+{
+    return stack + whole_stack_size;
 }

@@ -1,5 +1,6 @@
 #include "runtime/door.h"
 
+#include "runtime/backtrace.h"
 #include "runtime/clock.h"
 #include "runtime/engine.h"
 #include "runtime/port.h"
@@ -60,9 +61,13 @@ void watz_door_output_end(void)
 
 void watz_door_exit(watz_code code, uint32_t status, const char *cause)
 {
-    const uint32_t length = (uint32_t)strnlen(cause, CAUSE_MAX);
+    uint32_t length = (uint32_t)strnlen(cause, CAUSE_MAX);
 
     memmove(message.payload, cause, length);
+    if (code == WATZ_TRAPPED) {
+        message.payload[length++] = '\0';
+        length += (uint32_t)watz_backtrace_write(message.payload + length);
+    }
     message.header = (struct watz_door_header){WATZ_DOOR_EXIT, code, status, length};
     state = ENDED;
     for (;;)

@@ -3,6 +3,7 @@
 #include <wasm_export.h>
 
 #include "runtime/app.h"
+#include "runtime/backtrace.h"
 #include "runtime/door.h"
 #include "runtime/imports.h"
 #include "runtime/linear_memory.h"
@@ -67,7 +68,9 @@ watz_code watz_engine_load(uint8_t *aot, size_t size, struct watz_bytes *code)
         return failure();
     module = wasm_runtime_load_ex(aot, (uint32_t)size, &load, NULL, 0);
     *code = watz_wamr_code();
-    return module && code->size ? WATZ_OK : failure();
+    if (!module || !code->size)
+        return failure();
+    return watz_backtrace_load(WATZ_BYTES(aot, size), *code) ? WATZ_OK : WATZ_OUT_OF_MEMORY;
 }
 
 /* Calls an export that takes nothing and gives nothing, or an exit status. False if it has none. */

@@ -40,7 +40,8 @@ watz_code watz_port_evidence(enum watz_evidence_kind kind, struct watz_bytes anc
 void watz_port_enter_app(void);
 void watz_port_leave_app(void);
 
-/* The lowest address of the app's stack. */
+/* The lowest address of the app's stack, and the one past its highest. */
 uint8_t *watz_port_stack_start(void);
+uint8_t *watz_port_stack_end(void);
 
 #endif

@@ -3,4 +3,7 @@
 # WAMR refers to much that this configuration never calls.
 LDADD += --gc-sections
 
+include ../runtime/wamr/settings.mk
+LDADD += $(addprefix --wrap=,$(WAMR_TRAPPING))
+
 include $(TA_DEV_KIT_DIR)/mk/ta_dev_kit.mk

@@ -1,5 +1,6 @@
 /* The app's own stack: the seal that binds it, switching to it, and being diverted on it. */
 #include "runtime/app.h"
+#include "runtime/backtrace.h"
 #include "runtime/door.h"
 #include "runtime/engine.h"
 #include "runtime/port.h"
@@ -16,11 +17,23 @@ struct saved_registers {
 
 void watz_switch_stack(struct saved_registers *from, const struct saved_registers *to);
 void watz_divert_entry(void);
+void watz_before_diverted(uint64_t event, uintptr_t instruction, uintptr_t stack_pointer,
+                          uintptr_t link);
 _Noreturn void watz_on_diverted(uint64_t event);
 
-uint8_t *watz_app_stack_end;
+/* Within what compiled code leaves free for host calls. */
+#define SCRATCH_STACK 4096U
+
+uint8_t *watz_app_stack_end, *watz_scratch_stack_end;
 static uint8_t *stack;
 static struct saved_registers ta, app;
+
+void watz_before_diverted(uint64_t event, uintptr_t instruction, uintptr_t stack_pointer,
+                          uintptr_t link)
+{
+    if (event == WATZ_PTA_DIVERTED_BY_FAULT)
+        watz_backtrace_take(&(struct watz_place){instruction, stack_pointer, link});
+}
 
 void watz_on_diverted(uint64_t event)
 {
@@ -47,6 +60,7 @@ watz_code watz_port_seal(const struct watz_identity *identity, struct watz_bytes
     if (!stack)
         return WATZ_OUT_OF_MEMORY;
     watz_app_stack_end = stack + stack_size;
+    watz_scratch_stack_end = stack + SCRATCH_STACK;
     app = (struct saved_registers){.resume_at = app_main, .stack_pointer = watz_app_stack_end};
 
     switch (watz_pta_seal(&seal)) {
@@ -78,4 +92,9 @@ void watz_port_leave_app(void)
 uint8_t *watz_port_stack_start(void)
 {
     return stack;
+}
+
+uint8_t *watz_port_stack_end(void)
+{
+    return watz_app_stack_end;
 }

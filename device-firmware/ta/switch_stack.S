@@ -36,8 +36,20 @@ FUNC watz_switch_stack , :
 	ret
 END_FUNC watz_switch_stack
 
-/* The core continues here, with the event in x0. The app's frames are never used again. */
+/*
+ * The core continues here, with the event in x0 and a fault's instruction in x1. The app's frames
+ * are read from the far end of its stack, and then never used again.
+ */
 FUNC watz_divert_entry , :
+	mov	x19, x0
+	mov	x2, sp
+	mov	x3, x30
+	adrp	x4, watz_scratch_stack_end
+	ldr	x4, [x4, :lo12:watz_scratch_stack_end]
+	mov	sp, x4
+	bl	watz_before_diverted
+
+	mov	x0, x19
 	adrp	x1, watz_app_stack_end
 	ldr	x1, [x1, :lo12:watz_app_stack_end]
 	mov	sp, x1

@@ -54,7 +54,9 @@ def test_streams_and_status_pass_and_each_volume_is_fresh(run):
 
 
 def test_trap_exits_with_134(run):
-    assert run("--", "trap") == (134, "", "watzctl: trapped: unreachable\n")
+    status, output, errors = run("--", "trap")
+    assert (status, output) == (134, "")
+    assert errors.startswith("watzctl: trapped: unreachable\n    in main\n")
 
 
 def test_stream_is_bound_to_a_file(run, tmp_path):

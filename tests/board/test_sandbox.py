@@ -1,5 +1,6 @@
 """Whatever an app does, it reaches only its own memory, and nothing of it runs after a trap."""
 
+import re
 import struct
 
 import pytest
@@ -59,7 +60,7 @@ def statuses(bench, wasm, inputs):
     run = bench.install(bench.documents(wasm))
     escaped = ("".join(f"\\{byte:03o}" for byte in data) for data in inputs)
     script = "".join(f"echo $(printf '{data}' | {run} 2>&1; echo $?)\n" for data in escaped)
-    return bench.shell("sh", stdin=script.encode()).splitlines()
+    return re.sub(r" in function \d+", "", bench.shell("sh", stdin=script.encode())).splitlines()
 
 
 def access_at(distance, is_store):
@@ -92,7 +93,8 @@ def test_memory_that_another_app_has_just_used_is_out_of_reach_and_comes_back_as
         for is_store in (0, 1):
             assert small.run(filler).stdout == RAN
             result = small.run(ACCESS, stdin=access_at(distance, is_store))
-            assert (result.status, result.stdout, result.stderr) == (TRAPPED, b"", OUT_OF_BOUNDS)
+            assert (result.status, result.stdout) == (TRAPPED, b"")
+            assert result.stderr.startswith(OUT_OF_BOUNDS)
     assert small.run(filler).stdout == RAN
     assert small.run(checker).stdout == RAN
 
@@ -148,7 +150,7 @@ def test_a_memory_of_no_pages_reaches_nothing(small):
     for window in (GIB, 2 * GIB, 3 * GIB):
         body = f"(call $exit (i32.eqz (i32.load (i32.const {window + 0x8000}))))"
         result = small.run(module(body, memory="0"))
-        assert (result.status, result.stderr) == (TRAPPED, OUT_OF_BOUNDS)
+        assert result.status == TRAPPED and result.stderr.startswith(OUT_OF_BOUNDS)
     assert small.run(module("(drop (memory.grow (i32.const 1)))", memory="0")).stdout == RAN
 
 

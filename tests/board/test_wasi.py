@@ -24,7 +24,8 @@ def test_output_keeps_its_order_and_outlives_a_trap(small):
         size += size // 4 + 1
     command = small.install(small.documents(program("wasi"), "output"))
     expected = "".join(pieces) + "endwatzctl: trapped: unreachable\n"
-    assert outcome(small.board.run("sh", "-c", f"{command} 2>&1")) == (TRAPPED, expected, "")
+    status, output, errors = outcome(small.board.run("sh", "-c", f"{command} 2>&1"))
+    assert (status, output.partition("    in ")[0], errors) == (TRAPPED, expected, "")
 
 
 def test_memory_ends_at_the_manifests_limit(small):

@@ -60,7 +60,10 @@ set_target_properties(wamr PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 list(FILTER LLVM_GLUE EXCLUDE REGEX aot_orc_extra2)
 set_source_files_properties(${LLVM_GLUE} PROPERTIES UNITY_GROUP glue)
 
-add_executable(watz-aotc main.c compile.c confine.c features.c refuse.c stack_report.c)
-target_compile_options(watz-aotc PRIVATE -std=gnu11 -O1 -Wall -Wextra -Werror)
+add_executable(watz-aotc main.c compile.c confine.c features.c refuse.c stack_map.cpp
+  stack_report.c)
+target_include_directories(watz-aotc PRIVATE ../../device-firmware)
+target_compile_options(watz-aotc PRIVATE -Wall -Wextra -Werror
+  $<$<COMPILE_LANGUAGE:C>:-std=gnu11 -O1> $<$<COMPILE_LANGUAGE:CXX>:-std=c++17 -fno-exceptions>)
 target_link_options(watz-aotc PRIVATE -fuse-ld=lld -Wl,--gc-sections -Wl,--wrap=fopen)
 target_link_libraries(watz-aotc PRIVATE wamr)

@@ -5,13 +5,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 struct bytes {
     uint8_t *data;
     size_t size;
 };
 
 /* Prints one line on standard error and exits with status 1. */
-_Noreturn void refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
+__attribute__((noreturn)) void refuse(const char *format, ...)
+    __attribute__((format(printf, 1, 2)));
 
 /* From here on, the process can use memory and its open descriptors, and nothing else. */
 void confine(void);
@@ -20,13 +25,18 @@ void confine(void);
 void check_features(struct bytes wasm);
 
 /* Refuses with an error from WAMR's loader, naming the Wasm feature if that is the cause. */
-_Noreturn void refuse_load_error(const char *error);
+__attribute__((noreturn)) void refuse_load_error(const char *error);
 
 /* Returns the name under which LLVM writes, and WAMR reads, the size of each stack frame. */
 const char *stack_report_create(void);
 
 /* Refuses code with a frame that the stack check does not cover. */
 void stack_report_check(void);
+
+struct LLVMOpaqueBinary;
+
+/* The content of the AOT file's section that wire/stack_map.h describes. */
+struct bytes stack_map(struct bytes wasm, uint32_t import_count, struct LLVMOpaqueBinary *binary);
 
 enum target {
     TARGET_BOARD,
@@ -35,5 +45,9 @@ enum target {
 
 /* WAMR's loader rewrites `wasm` in place. */
 struct bytes compile(struct bytes wasm, enum target target, const char *stack_report);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

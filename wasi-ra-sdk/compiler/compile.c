@@ -1,7 +1,8 @@
 /* Drives WAMR's loader and code generator. */
 #include "aotc.h"
+#include "wire/stack_map.h"
 
-#include <aot_export.h>
+#include <aot_emit_aot_file.h>
 #include <wasm_loader.h>
 #include <wasm_memory.h>
 
@@ -32,6 +33,40 @@ static _Noreturn void refuse_compile_error(void)
     refuse("The module could not be compiled: %.*s", (int)strcspn(error, "\n"), error);
 }
 
+/* Tables that hold at every instruction, as any load or store can fault. They add no code. */
+static void ask_for_unwind_tables(AOTCompContext *context)
+{
+    const unsigned kind = LLVMGetEnumAttributeKindForName("uwtable", strlen("uwtable"));
+    LLVMAttributeRef asynchronous = LLVMCreateEnumAttribute(context->context, kind, 2);
+
+    for (LLVMValueRef function = LLVMGetFirstFunction(context->module); function;
+         function = LLVMGetNextFunction(function))
+        LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, asynchronous);
+}
+
+static struct bytes emit(AOTCompContext *context, AOTCompData *data, struct bytes wasm)
+{
+    AOTObjectData *object = aot_obj_data_create(context);
+    const uint32_t size = object ? aot_get_aot_file_size(context, data, object) : 0;
+
+    if (!size)
+        refuse_compile_error();
+
+    const struct bytes map =
+        stack_map(wasm, data->import_func_count, aot_obj_data_get_binary(object));
+    const uint32_t head[] = {WATZ_AOT_CUSTOM_SECTION, (uint32_t)map.size};
+    const size_t head_at = align_uint(size, 4), map_at = head_at + sizeof(head);
+    uint8_t *aot = calloc(map_at + map.size, 1);
+
+    if (!aot)
+        refuse("The compiler is out of memory.");
+    if (!aot_emit_aot_file_buf_ex(context, data, object, aot, size))
+        refuse_compile_error();
+    memcpy(aot + head_at, head, sizeof(head));
+    memcpy(aot + map_at, map.data, map.size);
+    return (struct bytes){aot, map_at + map.size};
+}
+
 struct bytes compile(struct bytes wasm, enum target target, const char *stack_report)
 {
     /* The bundle's target name stands for these: change it when code needs another runtime. */
@@ -59,15 +94,15 @@ struct bytes compile(struct bytes wasm, enum target target, const char *stack_re
     if (!wasm_runtime_memory_init(Alloc_With_System_Allocator, NULL) || !aot_compiler_init())
         refuse("WAMR's compiler did not start.");
 
-    aot_comp_data_t data = aot_create_comp_data(load(wasm), options.target_arch, false);
-    aot_comp_context_t context = data ? aot_create_comp_context(data, &options) : NULL;
-    if (!context || !aot_compile_wasm(context))
+    AOTCompData *data = aot_create_comp_data(load(wasm), options.target_arch, false);
+    AOTCompContext *context = data ? aot_create_comp_context(data, &options) : NULL;
+    if (!context)
+        refuse_compile_error();
+    ask_for_unwind_tables(context);
+    if (!aot_compile_wasm(context))
         refuse_compile_error();
 
-    uint32_t size = 0;
-    uint8_t *aot = aot_emit_aot_file_buf(context, data, &size);
-    if (!aot)
-        refuse_compile_error();
+    const struct bytes aot = emit(context, data, wasm);
     stack_report_check();
-    return (struct bytes){aot, size};
+    return aot;
 }

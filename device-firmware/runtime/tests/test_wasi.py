@@ -44,6 +44,11 @@ def test_only_a_terminal_is_a_terminal(host, wasi):
     assert subprocess.check_output(command, input=b"", timeout=PATIENCE) == b"011\n"
 
 
+def without_stack(result):
+    status, *streams = result
+    return status, *(text.partition("    in ")[0] for text in streams)
+
+
 def test_output_keeps_its_order_and_outlives_a_trap(host, wasi):
     size, pieces = 1, []
     while size < 200000:
@@ -51,8 +56,8 @@ def test_output_keeps_its_order_and_outlives_a_trap(host, wasi):
         size += size // 4 + 1
     trapped = "watzctl: trapped: unreachable\n"
     apart = "".join(pieces[::2]) + "end", "".join(pieces[1::2]) + trapped
-    assert host.run(wasi, "output") == (TRAPPED, *apart)
-    together = host.run(wasi, "output", stderr=subprocess.STDOUT)[1]
+    assert without_stack(host.run(wasi, "output")) == (TRAPPED, *apart)
+    together = without_stack(host.run(wasi, "output", stderr=subprocess.STDOUT))[1]
     assert together == "".join(pieces) + "end" + trapped
 
 
@@ -84,11 +89,12 @@ def test_raised_signal_has_its_default_effect(host, wasi):
 def test_memory_ends_at_the_manifests_limit(host, wasi):
     host.allow(memory=2 << 20)
     error = "watzctl: trapped: out of bounds memory access\n"
-    assert host.run(wasi, "memory_limit") == (TRAPPED, f"{2 << 20}\n", error)
+    assert without_stack(host.run(wasi, "memory_limit")) == (TRAPPED, f"{2 << 20}\n", error)
 
 
 def test_endless_recursion_traps(host, wasi):
-    assert host.run(wasi, "recurse") == (TRAPPED, "", "watzctl: trapped: native stack overflow\n")
+    error = "watzctl: trapped: native stack overflow\n"
+    assert without_stack(host.run(wasi, "recurse")) == (TRAPPED, "", error)
 
 
 def test_app_has_one_live_instance(host, wasi):

@@ -3,7 +3,6 @@
 
 #include <platform_api_vmcore.h>
 
-#include "runtime/engine.h"
 #include "runtime/port.h"
 
 /* Host calls run on the app's stack unchecked, so compiled code must leave them this much. */
@@ -20,12 +19,6 @@ struct watz_bytes watz_wamr_code(void)
 bool watz_wamr_map_failed(void)
 {
     return map_failed;
-}
-
-/* Compiled code does not look for an exception after a call, so it must never be returned to. */
-void watz_wamr_trap(const char *cause)
-{
-    watz_engine_exit(WATZ_TRAPPED, 0, cause);
 }
 
 uint8 *os_thread_get_stack_boundary(void)

@@ -6,6 +6,8 @@ WAMR_FEATURES := AOT=1 SIMD=1 BULK_MEMORY=1 BULK_MEMORY_OPT=1 REF_TYPES=1 CALL_I
 	SHRUNK_MEMORY=0 LOG=0 QUICK_AOT_ENTRY=0 AOT_INTRINSICS=0
 WAMR_DEFINITIONS := WASM_MEM_ALLOC_WITH_USAGE=1 WASM_DISABLE_HW_BOUND_CHECK=1 \
 	BH_MALLOC=wasm_runtime_malloc BH_FREE=wasm_runtime_free
+WAMR_TRAPPING := aot_set_exception_with_id aot_memory_init aot_table_init aot_table_copy \
+	aot_table_fill
 WAMR_INCLUDES := iwasm/include iwasm/common iwasm/aot shared/platform/include shared/utils \
 	shared/mem-alloc
 WAMR_FILES := iwasm/aot/aot_intrinsic.c iwasm/aot/aot_loader.c iwasm/aot/aot_runtime.c \

@@ -1,0 +1,55 @@
+;; A reactor whose exports each trap. The stores after the calls keep those from becoming loops.
+(module
+  (import "wasi_snapshot_preview1" "sched_yield" (func $yield (result i32)))
+  (type $action (func))
+  (memory 1)
+  (table 2 funcref)
+  (elem (i32.const 0) $leaf)
+  (elem $entries func $leaf)
+  (data $bytes "x")
+  (global $far (mut i32) (i32.const 0))
+  (func (export "_initialize") (global.set $far (i32.const 0x7654321)))
+
+  (func $leaf (i32.store (global.get $far) (i32.const 1)))
+  (func $middle (call $leaf) (i32.store (i32.const 0) (i32.const 1)))
+  (func $fault_in_leaf (export "fault_in_leaf") (call $middle))
+
+  (func $busy (local $kept f64) (local $also i64)
+    (local.set $kept (f64.load (i32.const 8)))
+    (local.set $also (i64.load (i32.const 16)))
+    (drop (call $yield))
+    (f64.store (i32.const 24) (f64.sqrt (local.get $kept)))
+    (i64.store (global.get $far) (local.get $also))
+    (drop (call $yield)))
+  (func $fault_between_calls (export "fault_between_calls") (call $busy))
+
+  ;; The path that faults needs no frame, and the other does.
+  (func $early (param $n i32)
+    (if (local.get $n) (then (i32.store (local.get $n) (i32.const 1)) (return)))
+    (drop (call $yield))
+    (i32.store (i32.const 0) (call $yield)))
+  (func $fault_before_frame (export "fault_before_frame")
+    (call $early (i32.load (i32.const 32))) (call $early (global.get $far)))
+
+  (func $indirect (export "indirect") (call_indirect (type $action) (i32.const 0)))
+  (func $null_entry (export "null_entry") (call_indirect (type $action) (i32.const 1)))
+
+  (func $give_up unreachable)
+  (func $explicit (export "explicit") (call $give_up))
+  (func $quotient (result i32) (i32.div_u (i32.const 1) (i32.load (i32.const 32))))
+  (func $divide (export "divide") (i32.store (i32.const 0) (call $quotient)))
+
+  (func $fill (export "fill") (memory.fill (global.get $far) (i32.const 0) (i32.const 9)))
+  (func $init (export "init") (memory.init $bytes (global.get $far) (i32.const 0) (i32.const 1)))
+  (func $table_init (export "table_init")
+    (table.init $entries (global.get $far) (i32.const 0) (i32.const 1)))
+  (func $table_copy (export "table_copy")
+    (table.copy (global.get $far) (i32.const 0) (i32.const 1)))
+  (func $table_fill (export "table_fill")
+    (table.fill 0 (global.get $far) (ref.null func) (i32.const 1)))
+
+  (func $descend (call $descend) (i32.store (i32.const 0) (i32.const 1)))
+  (func $overflow (export "overflow") (call $descend))
+  (func $ping (call $pong) (i32.store (i32.const 0) (i32.const 1)))
+  (func $pong (call $ping) (i32.store (i32.const 0) (i32.const 2)))
+  (func $mutual (export "mutual") (call $ping)))
