@@ -18,13 +18,14 @@ static watz_code post(struct watz_door *door, const struct watz_door_header *req
         [WATZ_DOOR_STEP_HANDSHAKE] = "/v1/attest/handshake",
         [WATZ_DOOR_STEP_EVIDENCE] = "/v1/attest/evidence",
         [WATZ_DOOR_STEP_TIME] = "/v1/time",
+        [WATZ_DOOR_STEP_EVIDENCE_FOR_HEAD] = "/v1/attest/evidence?only=head",
     };
     const char *host = (const char *)payload;
     size_t host_size = strnlen(host, request->length);
     char other[sizeof("https://") + WATZ_HOST_MAX];
 
     end_exchange(door, request->handle);
-    if (request->value > WATZ_DOOR_STEP_TIME || host_size == request->length ||
+    if (request->value >= sizeof(paths) / sizeof(paths[0]) || host_size == request->length ||
         (host_size > 0 && !watz_is_host(host)))
         return WATZ_BAD_ARGUMENT;
     snprintf(other, sizeof(other), "https://%.*s", (int)WATZ_HOST_MAX, host);

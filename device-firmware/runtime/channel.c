@@ -84,7 +84,10 @@ watz_code watz_channel_request(struct watz_channel *channel, struct watz_bytes s
         watz_attester_write_msg2(&channel->attester, secret_name, evidence, msg2, &size);
     if (code != WATZ_OK)
         return code;
-    return unless_failed(channel, post(channel, WATZ_DOOR_STEP_EVIDENCE, WATZ_BYTES(msg2, size)));
+
+    const enum watz_door_step step =
+        channel->wants_head_only ? WATZ_DOOR_STEP_EVIDENCE_FOR_HEAD : WATZ_DOOR_STEP_EVIDENCE;
+    return unless_failed(channel, post(channel, step, WATZ_BYTES(msg2, size)));
 }
 
 watz_code watz_channel_receive_head(struct watz_channel *channel)

@@ -10,6 +10,7 @@ struct watz_channel {
     bool has_exchange;
     uint32_t exchange;
     char host[WATZ_HOST_MAX + 1];
+    bool wants_head_only; /* set before the request, it spares the network the records */
     bool size_is_known;
     struct watz_secret_head head;
 };

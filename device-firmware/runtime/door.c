@@ -1,5 +1,6 @@
 #include "runtime/door.h"
 
+#include "runtime/app.h"
 #include "runtime/backtrace.h"
 #include "runtime/clock.h"
 #include "runtime/engine.h"
@@ -61,10 +62,15 @@ void watz_door_output_end(void)
 
 void watz_door_exit(watz_code code, uint32_t status, const char *cause)
 {
+    const bool is_withheld = code == WATZ_TRAPPED && watz_app()->manifest.confidential;
+
+    if (is_withheld)
+        cause = "a confidential release does not tell why";
+
     uint32_t length = (uint32_t)strnlen(cause, CAUSE_MAX);
 
     memmove(message.payload, cause, length);
-    if (code == WATZ_TRAPPED) {
+    if (code == WATZ_TRAPPED && !is_withheld) {
         message.payload[length++] = '\0';
         length += (uint32_t)watz_backtrace_write(message.payload + length);
     }

@@ -25,14 +25,16 @@ static struct secret *find(uint32_t handle)
     return NULL;
 }
 
-static watz_code attest(struct watz_channel *channel, struct watz_bytes name)
+static watz_code attest(struct watz_channel *channel, struct watz_bytes name, bool wants_head_only)
 {
     uint8_t evidence[WATZ_EVIDENCE_MAX];
     size_t size = 0;
     watz_code code;
 
-    if ((code = watz_channel_open(channel, watz_text(""), &watz_app()->keys.verifier)) != WATZ_OK ||
-        (code = watz_port_evidence(WATZ_EVIDENCE_CHANNEL,
+    if ((code = watz_channel_open(channel, watz_text(""), &watz_app()->keys.verifier)) != WATZ_OK)
+        return code;
+    channel->wants_head_only = wants_head_only;
+    if ((code = watz_port_evidence(WATZ_EVIDENCE_CHANNEL,
                                    WATZ_BYTES(channel->attester.anchor, WATZ_DIGEST_SIZE), evidence,
                                    &size)) != WATZ_OK ||
         (code = watz_channel_request(channel, name, WATZ_BYTES(evidence, size))) != WATZ_OK)
@@ -54,7 +56,7 @@ watz_code watz_secret_open(WATZ_CALLER, uint32_t name_at, uint32_t name_size, ui
     if (!secret)
         return WATZ_TOO_MANY;
 
-    const watz_code code = attest(&secret->channel, name);
+    const watz_code code = attest(&secret->channel, name, false);
     if (code != WATZ_OK) {
         watz_channel_close(&secret->channel);
         return code;
@@ -64,6 +66,25 @@ watz_code watz_secret_open(WATZ_CALLER, uint32_t name_at, uint32_t name_size, ui
     watz_store32(description + 4, secret->channel.head.version);
     watz_store64(description + 8, secret->channel.head.size);
     return WATZ_OK;
+}
+
+watz_code watz_secret_version(WATZ_CALLER, uint32_t name_at, uint32_t name_size,
+                              uint32_t version_at)
+{
+    const struct watz_bytes name = {watz_app_bytes(name_at, name_size), name_size};
+    uint8_t *version = watz_app_bytes(version_at, sizeof(uint32_t));
+    struct watz_channel channel;
+
+    if (!name.data || !version)
+        return WATZ_BAD_POINTER;
+    if (!watz_list_contains(watz_app()->manifest.secrets, name))
+        return WATZ_NOT_IN_MANIFEST;
+
+    const watz_code code = attest(&channel, name, true);
+    if (code == WATZ_OK)
+        watz_store32(version, channel.head.version);
+    watz_channel_close(&channel);
+    return code;
 }
 
 static watz_code read_piece(struct secret *secret, uint8_t *buffer, size_t capacity, size_t *size)

@@ -33,7 +33,7 @@ static NativeSymbol symbols[] = {
     CALL(connect, "(iiii)i"),     CALL(listen, "(iii)i"),
     CALL(secret_close, "(i)i"),   CALL(secret_open, "(iii)i"),
     CALL(secret_read, "(iiii)i"), WATZ_IMPORT("stream_open", watz_named_stream_open, "(iiii)i"),
-    CALL(health, "(i)i"),
+    CALL(health, "(i)i"),         CALL(secret_version, "(iii)i"),
 };
 
 const struct watz_imports watz_own_imports = WATZ_IMPORTS("watz", symbols);

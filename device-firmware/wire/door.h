@@ -16,7 +16,10 @@
 #define WATZ_DOOR_HANDLES 128U
 
 enum watz_door_type {
-    /* The app ended. handle: watz_code; value: exit status; payload: the cause. No reply. */
+    /*
+     * The app ended. handle: watz_code; value: exit status; payload: the cause, and after a trap
+     * perhaps NUL and the lines of its stack. No reply.
+     */
     WATZ_DOOR_EXIT = 1,
     /* handle: 1 or 2; payload: bytes, all of which are written. Reply: no payload. */
     WATZ_DOOR_WRITE = 2,
@@ -67,6 +70,8 @@ enum watz_door_step {
     WATZ_DOOR_STEP_HANDSHAKE = 0,
     WATZ_DOOR_STEP_EVIDENCE = 1,
     WATZ_DOOR_STEP_TIME = 2,
+    /* As EVIDENCE, but the verifier is asked to end msg3 after its head. */
+    WATZ_DOOR_STEP_EVIDENCE_FOR_HEAD = 3,
 };
 
 /* Flags in a request's `value`, above its number. */

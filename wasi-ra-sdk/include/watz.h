@@ -43,6 +43,8 @@ int32_t watz_abi_secret_open(const char *name, uint32_t size, watz_secret *secre
 WATZ_IMPORT(secret_read)
 int32_t watz_abi_secret_read(uint32_t handle, void *buffer, uint32_t capacity, uint32_t *size);
 WATZ_IMPORT(secret_close) int32_t watz_abi_secret_close(uint32_t handle);
+WATZ_IMPORT(secret_version)
+int32_t watz_abi_secret_version(const char *name, uint32_t size, uint32_t *version);
 WATZ_IMPORT(publish) int32_t watz_abi_publish(const void *data, uint32_t size);
 WATZ_IMPORT(health) int32_t watz_abi_health(int32_t is_healthy);
 WATZ_IMPORT(verified_time) int32_t watz_abi_verified_time(uint64_t *nanoseconds);
@@ -120,6 +122,15 @@ static inline watz_code watz_secret_read(const watz_secret *secret, void *buffer
 static inline watz_code watz_secret_close(const watz_secret *secret)
 {
     return (watz_code)watz_abi_secret_close(secret->handle);
+}
+
+/*
+ * Attests as watz_secret_open() does, but learns only which version it would get. That takes a few
+ * kilobytes of traffic, whatever the secret's size, so it is the way to look for a new one.
+ */
+static inline watz_code watz_secret_version(const char *name, uint32_t *version)
+{
+    return (watz_code)watz_abi_secret_version(name, (uint32_t)strlen(name), version);
 }
 
 /*

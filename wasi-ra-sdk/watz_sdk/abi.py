@@ -69,6 +69,7 @@ _WATZ = {
     "secret_close": "i",
     "secret_open": "iii",
     "secret_read": "iiii",
+    "secret_version": "iii",
     "stream_open": "iiii",
     "verified_time": "i",
 }

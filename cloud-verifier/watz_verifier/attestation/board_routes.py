@@ -78,7 +78,7 @@ async def tell_time(call: Call) -> Response:
 
 @routes.post("/v1/attest/evidence", Role.ANYONE, takes=_CBOR, gives=_BYTES, direct=True)
 async def present_evidence(call: Call) -> Response:
-    """Takes msg2, and gives msg3."""
+    """Takes msg2, and gives msg3. With `?only=head`, a secret's records are left out."""
     msg2 = Msg2.decode(await call.read(*_MESSAGE))
     try:
         async with Attempt(call, "secret") as attempt:
@@ -94,6 +94,8 @@ async def present_evidence(call: Call) -> Response:
         answer = _launch_msg3(call.context, channel, grant.what, grant.lease)
         return Response(answer, media_type=_BYTES)
     msg3 = _msg3(call.context, channel, grant.what, grant.lease, grant.device_id)
+    if call.request.scope["query_string"] == b"only=head":
+        return Response(await anext(msg3), media_type=_BYTES)
     if grant.what.size <= RECORD_SIZE:
         return Response(b"".join([record async for record in msg3]), media_type=_BYTES)
     return StreamingResponse(msg3, media_type=_BYTES)

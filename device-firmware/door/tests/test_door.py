@@ -209,7 +209,7 @@ def test_write_to_a_closed_stream_fails(open_door):
         ((POLL, 0, 0, bytes(8)), Code.BAD_ARGUMENT),
         ((POLL, 0, 0, bytes(8) + b"\1\0\0\0" * 128), Code.BAD_ARGUMENT),
         ((POST, 4, HANDSHAKE, b"\0"), Code.BAD_CONTEXT),
-        ((POST, 0, 3, b"\0"), Code.BAD_ARGUMENT),
+        ((POST, 0, 4, b"\0"), Code.BAD_ARGUMENT),
         ((POST, 0, HANDSHAKE, b"no-nul"), Code.BAD_ARGUMENT),
         ((POST, 0, HANDSHAKE, b""), Code.BAD_ARGUMENT),
         ((RECEIVE, 0, 1), Code.BAD_CONTEXT),

@@ -38,12 +38,17 @@ static void misuse(char **name)
     uint8_t byte, anchor[WASI_RA_ANCHOR_SIZE];
     watz_secret secrets[5] = {0};
     wasi_ra_context context;
-    uint32_t size;
+    uint32_t size, version;
 
     CHECK(watz_secret_read(&secrets[0], &byte, 1, &size) == WATZ_BAD_CONTEXT);
     CHECK(watz_secret_open(*name, OUTSIDE) == WATZ_BAD_POINTER);
+    CHECK(watz_secret_version(*name, OUTSIDE) == WATZ_BAD_POINTER);
+    CHECK(watz_secret_version("unlisted", &size) == WATZ_NOT_IN_MANIFEST);
+    CHECK(watz_secret_version(*name, &version) == WATZ_OK);
     for (int i = 0; i < 4; i++)
         CHECK(watz_secret_open(*name, &secrets[i]) == WATZ_OK);
+    CHECK(secrets[0].version == version);
+    CHECK(watz_secret_version(*name, &version) == WATZ_TOO_MANY);
     CHECK(watz_secret_open(*name, &secrets[4]) == WATZ_TOO_MANY);
     CHECK(wasi_ra_net_handshake("", NULL, 0, NULL, 0, anchor, 32, &context) == WATZ_TOO_MANY);
     CHECK(watz_secret_read(&secrets[0], OUTSIDE, 32, &size) == WATZ_BAD_POINTER);
