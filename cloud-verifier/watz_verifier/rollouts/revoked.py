@@ -1,4 +1,4 @@
-"""Takes revoked boards out of their deployments afterwards, so that a revocation never queues."""
+"""Takes revoked boards out of their rollouts afterwards, so that a revocation never queues."""
 
 from watz_verifier.audit.turns import transaction
 from watz_verifier.context import Context
@@ -15,4 +15,4 @@ async def reassign_revoked(context: Context) -> None:
     if await context.pool.fetchval("SELECT true FROM newly_revoked LIMIT 1"):
         async with transaction(context, fleet=True) as db:
             rows = await db.fetch("DELETE FROM newly_revoked RETURNING device_id")
-            await reassign_where(db, "id = ANY($3)", [device_id for (device_id,) in rows])
+            await reassign_where(db, "id = ANY($1)", [device_id for (device_id,) in rows])

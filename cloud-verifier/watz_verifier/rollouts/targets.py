@@ -1,4 +1,4 @@
-"""The boards that a deployment is for."""
+"""The boards that a rollout is for."""
 
 from typing import Literal, NamedTuple
 
@@ -7,14 +7,17 @@ from watz_verifier.devices import store as devices
 from watz_verifier.devices.names import EVERY_BOARD
 from watz_verifier.problems import Conflict, NotFound
 
+PROTECTED = "coalesce(group_name IN (TABLE protected_groups), false)"
+
 
 class Target(NamedTuple):
     kind: Literal["all", "group", "device"]
     name: str  # empty, a group, or a device id
 
-    @property
-    def column(self) -> str:
-        return "id" if self.kind == "device" else "group_name"
+    def condition(self) -> tuple[str, str]:
+        """On `devices`, and the value for its $1."""
+        column = {"all": "''", "group": "group_name", "device": "id"}[self.kind]
+        return f"{column} = $1", self.name
 
 
 async def is_protected(database: Database, target: Target) -> bool:
