@@ -5,7 +5,7 @@ import asyncio
 import contextlib
 import sys
 
-from watz_bench.simulator.agent import Agent
+from watz_bench.simulator.agent import AT_WORK, Agent
 from watz_bench.simulator.board import Board
 from watz_bench.simulator.fleet import endorse
 from watz_bench.simulator.https import Server
@@ -17,8 +17,8 @@ from watz_sdk.errors import WatzError
 
 async def _run(services: Services, boards: list[Board]) -> None:
     verifier = Server.at(services.url, services.authority_file)
-    root = services.keys.fleet_root_point
-    await asyncio.gather(*(Agent(b, verifier, root).run() for b in boards))
+    root, turns = services.keys.fleet_root_point, asyncio.Semaphore(AT_WORK)
+    await asyncio.gather(*(Agent(b, verifier, root, turns).run() for b in boards))
 
 
 def _main() -> None:

@@ -40,10 +40,6 @@ class Course:
     detail: str = ""
     output: str = ""
 
-    @property
-    def wants_another_try(self) -> bool:
-        return self.went_back and self.standing == "unreachable"
-
 
 class Clock(NamedTuple):
     now: datetime.datetime
@@ -63,6 +59,10 @@ def on_report(course: Course, report: Report, clock: Clock) -> Course:
     if course.goal != "run":
         is_done = report.phase == ("stopped" if course.goal == "stop" else "removed")
         return _updated(course, None) if is_done else course
+    # The board could not reach the verifier to attest. It tries again by itself.
+    if report.code == Code.UNREACHABLE and report.phase != "rolled_back" and not course.attested:
+        is_failed = course.standing == "failed"
+        return course if is_failed else replace(course, standing="unreachable", deadline=None)
     match report.phase:
         case "fetching" if course.standing in (*_NOT_STARTED, "fetching"):
             return _started(_noting(course, report if report.code else None), "fetching", clock)
@@ -77,7 +77,7 @@ def on_report(course: Course, report: Report, clock: Clock) -> Course:
 
 def on_arrival(course: Course, clock: Clock) -> Course:
     """Time without signal does not count against a board that has not started the launch."""
-    if course.standing not in (*_NOT_STARTED, "fetching") or course.went_back:
+    if course.standing not in (*_NOT_STARTED, "fetching"):
         return course
     standing = "waiting" if course.standing == "unreachable" else course.standing
     return replace(course, standing=standing, deadline=clock.now + clock.timeout)
@@ -117,8 +117,6 @@ def _failed(course: Course, report: Report, clock: Clock) -> Course:
     was_updated, went_back = course.standing == "updated", report.phase == "rolled_back"
     if was_updated and not (course.deadline and clock.now <= course.deadline):
         return course
-    if report.code == Code.UNREACHABLE and not (course.attested or course.standing == "failed"):
-        return replace(course, standing="unreachable", deadline=None, went_back=went_back)
     return replace(
         _noting(course, report),
         standing="failed",

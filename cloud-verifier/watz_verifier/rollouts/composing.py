@@ -22,7 +22,6 @@ class Offer:
     app: str
     action: Action
     release: bytes | None
-    memory_needed: int
     arguments: Sequence[str] | None
     environment: Sequence[str]  # NAME=value sets a variable, and NAME removes it
     secrets: Mapping[str, int]
@@ -41,6 +40,7 @@ class ReleaseFacts(NamedTuple):
     version: int
     vetted: bool
     retired: bool
+    initial_memory: int
     bundle_sizes: Mapping[str, int]  # by target
 
 
@@ -100,7 +100,7 @@ def compose(
     for offer in chain:
         found = _apply(offer, launch, policy, strict=host.protected or policy.guarded)
         if offer.release and offer.id not in installed:
-            found = _misfit(offer, policy.releases[offer.release], host) or found
+            found = _misfit(policy.releases[offer.release], host) or found
         if isinstance(found, Misfit):
             left_out[offer.id] = found
         else:
@@ -137,12 +137,12 @@ def _apply(offer: Offer, before: Launch, policy: AppPolicy, *, strict: bool) -> 
     return Launch((*before.rollouts, offer.id), release, arguments, environment, run, vetted)
 
 
-def _misfit(offer: Offer, release: ReleaseFacts, host: Host) -> Misfit | None:
+def _misfit(release: ReleaseFacts, host: Host) -> Misfit | None:
     if host.target and host.target not in release.bundle_sizes:
         built = ", ".join(sorted(release.bundle_sizes))
         return Misfit("target", f"It is compiled for {built}, which is not the board's runtime.")
     size = release.bundle_sizes.get(host.target) or max(release.bundle_sizes.values(), default=0)
-    if 0 < host.secure_memory < (needed := offer.memory_needed + size):
+    if 0 < host.secure_memory < (needed := release.initial_memory + size):
         return Misfit("memory", f"It needs {format_size(needed)} of secure memory to start.")
     if 0 < host.free_disk < size:
         return Misfit("disk", f"It needs {format_size(size)} of free disk.")

@@ -10,14 +10,12 @@ from watz_verifier.database import Connection, try_lock
 from watz_verifier.problems import Conflict
 from watz_verifier.rollouts import news, steps, store
 from watz_verifier.rollouts.assignments import (
-    CHANGES_CHANNEL,
     reassign,
     reassign_where,
     relaunch_where,
     wake,
 )
 from watz_verifier.rollouts.census import Census, take_census
-from watz_verifier.rollouts.issuing import FIRST_ASK_SECONDS
 from watz_verifier.rollouts.keeping import COVERING
 from watz_verifier.rollouts.models import Progress
 from watz_verifier.rollouts.steps import Status, Step
@@ -26,7 +24,7 @@ from watz_verifier.webhooks.events import Event, announce
 
 # After counting its boards, a rollout rests for so many times as long as that took.
 REST = 10
-_MOST_ADMITTED, _MOST_ASKED = 20_000, 100
+_MOST_ADMITTED = 20_000
 _TURN_SECONDS = 0.5
 _EVENTS = {
     "paused": Event.ROLLOUT_PAUSED,
@@ -63,27 +61,6 @@ async def drive(context: Context) -> None:
             if not has_work:
                 await news.time_out(db, listening_for)
             await _step_those_due(db)
-
-
-async def ask_again(context: Context) -> None:
-    """A board answers a repeat of its desired state with a report, so neither is lost for long."""
-    await context.quick.execute(
-        f"""WITH due AS (
-                UPDATE rollout_boards SET ask_at = CASE
-                    WHEN (SELECT connected FROM devices WHERE id = device_id)
-                    THEN now() + least(greatest((now() - offered_at) / 2,
-                                                '{FIRST_ASK_SECONDS} s'), '10 minutes') END
-                WHERE ctid = ANY(ARRAY(
-                    SELECT ctid FROM rollout_boards WHERE ask_at < now() ORDER BY ask_at
-                    LIMIT {_MOST_ASKED} FOR NO KEY UPDATE SKIP LOCKED))
-                RETURNING device_id
-            ), asked AS (
-                UPDATE devices SET published_sequence = 0 WHERE id = ANY(ARRAY(
-                    SELECT id FROM devices WHERE id = ANY(ARRAY(TABLE due)) AND connected
-                      AND standing = 'endorsed' FOR NO KEY UPDATE SKIP LOCKED))
-                RETURNING id)
-            SELECT pg_notify('{CHANGES_CHANNEL}', '') WHERE EXISTS (TABLE asked)"""
-    )
 
 
 async def step(db: Connection, rollout: Stored, census: Census | None = None) -> None:

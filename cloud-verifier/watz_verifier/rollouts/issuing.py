@@ -7,8 +7,6 @@ from watz_verifier.database import Connection
 from watz_verifier.rollouts.composing import AppPolicy, Launch
 from watz_verifier.rollouts.settling import Changes
 
-FIRST_ASK_SECONDS = 5
-
 _BOARDS_APPS = "(device_id, app) IN (SELECT * FROM unnest($1::text[], $2::text[]))"
 _REMOVE = f"DELETE FROM assignments WHERE {_BOARDS_APPS}"
 _RESTORE = f"""
@@ -21,24 +19,22 @@ _LAUNCH = """
         oldest_sequence = coalesce(a.confirmed_sequence, 0),
         confirmed_oldest = CASE WHEN NOT a.spent THEN a.confirmed_oldest END"""
 _SKIP = """
-    UPDATE rollout_boards SET standing = 'skipped', deadline = NULL, ask_at = NULL
+    UPDATE rollout_boards SET standing = 'skipped', deadline = NULL
     WHERE (device_id, rollout) IN (SELECT * FROM unnest($1::text[], $2::bigint[]))"""
 # A failure stands until the board succeeds.
-_FOLLOW = f"""
+_FOLLOW = """
     INSERT INTO rollout_boards AS b (device_id, rollout, goal, replaces, sequence, wave, standing,
-                                     ask_at, deadline)
+                                     deadline)
     SELECT board, rollout, goal, replaces,
            coalesce((SELECT launch_sequence FROM assignments a
                      WHERE (device_id, a.app) = (board, r.app)),
                     (SELECT desired_sequence FROM devices d WHERE d.id = board)),
-           wave, 'waiting', now() + interval '{FIRST_ASK_SECONDS} s',
-           now() + (plan -> 'timeout')::integer * interval '1 s'
+           wave, 'waiting', now() + (plan -> 'timeout')::integer * interval '1 s'
     FROM unnest($1::text[], $2::bigint[], $3::text[], $4::boolean[])
          AS given (board, rollout, goal, replaces) JOIN rollouts r ON r.id = rollout
     ON CONFLICT (device_id, rollout) DO UPDATE
-    SET (goal, replaces, sequence, offered_at, ask_at, deadline) =
-        (excluded.goal, excluded.replaces, excluded.sequence, now(), excluded.ask_at,
-         excluded.deadline),
+    SET (goal, replaces, sequence, deadline) =
+        (excluded.goal, excluded.replaces, excluded.sequence, excluded.deadline),
         standing = CASE b.standing WHEN 'failed' THEN 'failed' ELSE 'waiting' END,
         attested = false, confirmed = false, crashed = false, went_back = false"""
 

@@ -12,9 +12,8 @@ import asyncpg
 
 from watz_verifier.database import Connection, by_index
 from watz_verifier.rollouts import board_steps
-from watz_verifier.rollouts.assignments import reassign_where, relaunch_where, wake
+from watz_verifier.rollouts.assignments import reassign_where, wake
 from watz_verifier.rollouts.board_steps import Clock, Course, Report
-from watz_verifier.rollouts.issuing import FIRST_ASK_SECONDS
 from watz_verifier.webhooks.events import Event, announce
 
 AT_ONCE = 2000
@@ -26,10 +25,7 @@ _COURSES = f"""
     FROM rollout_boards b JOIN rollouts r ON r.id = rollout JOIN devices d ON d.id = device_id
 """
 _SAVE = f"""
-    UPDATE rollout_boards b SET ({", ".join(_FIELDS)}) = ({", ".join(f"n.{f}" for f in _FIELDS)}),
-        ask_at = CASE WHEN n.standing IN ('waiting', 'fetching', 'trial')
-                      THEN greatest(b.ask_at, now() + interval '{FIRST_ASK_SECONDS} s')
-                      WHEN n.standing = 'unreachable' THEN b.ask_at END
+    UPDATE rollout_boards b SET ({", ".join(_FIELDS)}) = ({", ".join(f"n.{f}" for f in _FIELDS)})
     FROM unnest($1::text[], $2::bigint[], $3::text[], $4::text[], $5::timestamptz[], $6::boolean[],
                 $7::boolean[], $8::boolean[], $9::boolean[], $10::text[], $11::numeric[],
                 $12::text[], $13::text[]) AS n (device_id, rollout, {", ".join(_FIELDS)})
@@ -151,6 +147,3 @@ async def _save(db: Connection, followed: Sequence[_Followed]) -> None:
             facts = {"rollout": rollout, "app": app, "device": board, "cause": one.course.cause}
             facts["exit_status"] = int(one.course.exit_status)
             await announce(db, Event.BOARD_FAILED, facts, once=f"{rollout} {board}")
-        if one.course.wants_another_try:
-            condition = "device_id = $1 AND launch_sequence = $2"
-            await relaunch_where(db, condition, board, one.row["sequence"])

@@ -22,6 +22,7 @@ async def load_policies(db: Database, apps: Iterable[str]) -> dict[str, AppPolic
         """SELECT name, name IN (TABLE guarded_apps),
                   coalesce((SELECT version FROM minimum_versions WHERE app = name), 0),
                   ARRAY(SELECT (release, version, vetted, retired_at IS NOT NULL,
+                                (SELECT initial_memory FROM releases WHERE id = a.release),
                                 ARRAY(SELECT (target, bundle_size) FROM bundles b
                                       WHERE b.release = a.release))
                         FROM approvals a WHERE app = name),
@@ -35,8 +36,8 @@ async def load_policies(db: Database, apps: Iterable[str]) -> dict[str, AppPolic
             guarded,
             minimum,
             {
-                release: ReleaseFacts(version, vetted, retired, dict(sizes))
-                for release, version, vetted, retired, sizes in releases
+                release: ReleaseFacts(version, vetted, retired, memory, dict(sizes))
+                for release, version, vetted, retired, memory, sizes in releases
             },
             frozenset((r, tuple(words), frozenset(variables)) for r, words, variables in settings),
         )

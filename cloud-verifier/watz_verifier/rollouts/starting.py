@@ -1,11 +1,9 @@
 """Checks what a caller asks for, and makes a rollout of it."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from watz_sdk.errors import WatzError
-from watz_sdk.wasm import initial_memory
 from watz_verifier.access.roles import Caller, Role
 from watz_verifier.calls import Incoming
 from watz_verifier.database import Connection, Database
@@ -29,7 +27,6 @@ from watz_verifier.secrets.guarding import is_guarded
 class Draft:
     asked: Request
     release: bytes | None
-    memory_needed: int
     arguments: Sequence[str] | None
     environment: Sequence[str]
 
@@ -49,16 +46,14 @@ async def draft(call: Incoming, asked: Request) -> Draft:
     variables = [n if value is None else f"{n}={value}" for n, value in asked.environment.items()]
     if asked.release is None:
         check_signable(call.context.keys, asked.arguments or (), with_variables((), variables))
-        return Draft(asked, None, 0, asked.arguments, variables)
+        return Draft(asked, None, asked.arguments, variables)
 
     release = bytes.fromhex(asked.release)
     arguments, own = await own_settings(call.pool, call.caller, asked.app, release)
     arguments = arguments if asked.arguments is None else asked.arguments
     environment = with_variables(own, variables)
     check_signable(call.context.keys, arguments, environment)
-    wasm = await call.pool.fetchval("SELECT wasm FROM releases WHERE id = $1", release)
-    memory = await asyncio.to_thread(initial_memory, wasm)
-    return Draft(asked, release, memory, arguments, environment)
+    return Draft(asked, release, arguments, environment)
 
 
 async def insert(db: Connection, call: Incoming, made: Draft, *, is_trial: bool = False) -> Stored:
@@ -73,12 +68,11 @@ async def insert(db: Connection, call: Incoming, made: Draft, *, is_trial: bool 
     if not is_vetted:
         await _check_open_to_unvetted(db, asked, target)
     number = await db.fetchval(
-        f"""INSERT INTO rollouts (id, app, action, release, memory_needed, arguments, environment,
-                                  secrets, ties, target_kind, target, labels, plan, by_operator,
-                                  created_by)
+        f"""INSERT INTO rollouts (id, app, action, release, arguments, environment, secrets, ties,
+                                  target_kind, target, labels, plan, by_operator, created_by)
             VALUES ({BIGINT_MAX if is_trial else "DEFAULT"}, $1, $2, $3, $4, $5, $6, $7, $8, $9,
-                    $10, $11, $12, $13, $14) RETURNING id""",
-        *(asked.app, asked.action, made.release, made.memory_needed, made.arguments),
+                    $10, $11, $12, $13) RETURNING id""",
+        *(asked.app, asked.action, made.release, made.arguments),
         *(made.environment, asked.secrets, await _ties(db, asked), *target, asked.labels),
         *(asked.plan.model_dump(), by_operator, call.caller.name),
     )

@@ -13,6 +13,7 @@ ALTER TABLE devices
     ADD secure_memory bigint NOT NULL DEFAULT 0,
     ADD free_disk bigint NOT NULL DEFAULT 0;
 CREATE INDEX ON devices (target) WHERE target <> '';
+ALTER TABLE releases ADD initial_memory bigint NOT NULL DEFAULT 0;
 -- The only releases that understand this version. NULL is all of them.
 ALTER TABLE secret_versions ADD releases bytea[];
 
@@ -21,7 +22,6 @@ CREATE TABLE rollouts (
     app text NOT NULL,
     action text NOT NULL,
     release bytea,
-    memory_needed bigint NOT NULL,
     arguments text[],
     environment text[] NOT NULL,
     secrets jsonb NOT NULL,
@@ -89,8 +89,6 @@ CREATE TABLE rollout_boards (
     goal text NOT NULL DEFAULT 'run',
     sequence bigint NOT NULL DEFAULT 0,  -- of the launch, or of the desired state that removes it
     replaces boolean NOT NULL DEFAULT false,
-    offered_at timestamptz NOT NULL DEFAULT now(),
-    ask_at timestamptz,
     deadline timestamptz,
     attested boolean NOT NULL DEFAULT false,
     confirmed boolean NOT NULL DEFAULT false,
@@ -104,7 +102,6 @@ CREATE TABLE rollout_boards (
 );
 CREATE INDEX ON rollout_boards (rollout, standing) WHERE standing <> 'updated';
 CREATE INDEX ON rollout_boards (deadline) WHERE standing IN ('waiting', 'fetching', 'trial');
-CREATE INDEX ON rollout_boards (ask_at) WHERE ask_at IS NOT NULL;
 
 -- Boards only append here, so they never wait for the fleet's lock. Rollouts take it in order.
 CREATE TABLE board_news (
