@@ -6,6 +6,7 @@ from watz_provisioning.services import Services
 from watz_sdk.cli.main import main
 
 from .fleet import NO_RATE_LIMITS, Fleet, module, unique
+from .line import Line
 from .oidc_provider import Provider
 
 
@@ -64,6 +65,11 @@ def watz(fleet, monkeypatch, capsys):
 @pytest.fixture
 def app():
     return unique("app")
+
+
+@pytest.fixture
+def line(fleet, app):
+    return Line(fleet, app)
 
 
 @pytest.fixture

@@ -15,7 +15,9 @@ class Line:
 
     def add(self, count=1, *, online=True, **capacity):
         """Boards come in the order in which waves take them."""
-        added = sorted((self.fleet.board(group=self.group) for _ in range(count)), key=lambda b: b.id)
+        added = sorted(
+            (self.fleet.board(group=self.group) for _ in range(count)), key=lambda b: b.id
+        )
         self.boards += added
         for board in added * online:
             self.connect(board, **capacity)

@@ -70,10 +70,10 @@ class SimulatedBoard:
         honest |= {"secure_boot": True, "emulated": False, "memory_protected": True}
         return Evidence(attestation_key=self.point, **honest | lies).sign(self.key)
 
-    def seal(self, deployment, **lies):
+    def seal(self, rollout, **lies):
         """Become an instance of a pushed release."""
-        release, wasm_hash = (bytes.fromhex(deployment[name]) for name in ("release", "wasm_hash"))
-        honest = SealedIdentity(deployment["app"], release, wasm_hash, bytes(32), bytes(32), 1, 0)
+        release, wasm_hash = (bytes.fromhex(rollout[name]) for name in ("release", "wasm_hash"))
+        honest = SealedIdentity(rollout["app"], release, wasm_hash, bytes(32), bytes(32), 1, 0)
         self.identity = replace(honest, **lies)
 
     def handshake(self):

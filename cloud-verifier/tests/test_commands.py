@@ -72,24 +72,28 @@ def test_release_commands(fleet, watz, board, app):
 def test_push_waits_for_the_new_launch(fleet, watz, board, app, wasm_file, phase, status):
     old = fleet.desired(board.connect())
     board.report(old, "running" if status else "failed")  # would give the opposite outcome
+    fleet.settle(board)
 
     def play_the_board():
         desired = board.next_desired(after=old.sequence)
+        launch = board.launch_of(*desired.apps)
+        board.identity = replace(board.identity, launch_sequence=launch.sequence)
+        board.attest()
         board.report(desired, phase, code=Code.TRAPPED * status, detail=HOSTILE)
-        return board.launch_of(*desired.apps)
+        return launch
 
     with ThreadPoolExecutor() as threads:
         launch = threads.submit(play_the_board)
         words = ["--app", app, "--to", board.id, "--wait", "--env", "A=b", "--", "--flag"]
         output = watz("push", wasm_file, *words, status=status)
     assert (launch.result().arguments, launch.result().environment) == ((b"--flag",), (b"A=b",))
-    assert "trapped" in output and is_harmless(output) if status else f"1 {phase}" in output
+    assert "trapped" in output and is_harmless(output) if status else "1 updated" in output
     assert is_harmless(watz("device", "show", board.id))
 
 
 def test_push_fails_when_a_board_stays_silent(watz, board, app, wasm_file):
     words = ["--app", app, "--to", board.id, "--wait", "--timeout", 0]
-    assert "1 waiting" in watz("push", wasm_file, *words, status=1)
+    assert "1 unreachable" in watz("push", wasm_file, *words, status=1)
 
 
 def test_push_builds_a_folder(fleet, watz, board, app, tmp_path):
@@ -170,7 +174,8 @@ def test_commands_reach_every_route_of_the_api(fleet, watz, board, app, tmp_path
     name, file, password = unique("name"), tmp_path / "file", "correct horse battery\n"
     file.write_bytes(module())
     release, build = watz("release", "upload", file).strip(), (name, 1, "ab" * 32, "cd" * 32)
-    fleet.client.deployment(fleet.client.push(module(), app, board.id)["id"])  # as --wait does
+    watz("push", file, "--app", app, "--to", board.id, "--dry-run")
+    rollout = watz("app", "restart", app, "--to", board.id).split()[2]
     nonce = watz("attestation", "challenge").strip()
     file.write_bytes(board.evidence(Kind.APP, bytes.fromhex(nonce)))
     assert watz("attestation", "verify", nonce, file).count(".") == 2
@@ -186,6 +191,12 @@ def test_commands_reach_every_route_of_the_api(fleet, watz, board, app, tmp_path
         (f"reader list {app}", reader["topic"]),
         (f"reader remove {app} {reader['id']}", ""),
         (f"volume reset {app} --device {board.id} --yes", "empty volume"),
+        (f"app list {board.id}", app),
+        (f"rollout list --app {app}", "restart"),
+        (f"rollout show {rollout}", "running"),
+        (f"rollout boards {rollout}", board.id),
+        (f"rollout approve {rollout} --force", "finished"),
+        *((f"rollout {verb} {rollout}", "") for verb in ("pause", "resume", "cancel", "rollback")),
         (f"webhook deliveries {hook}", "EVENT"),
         ("webhook list", "device.revoked"),
         (f"webhook remove {hook}", "Removed"),

@@ -86,9 +86,9 @@ def test_push_from_before_the_secret_waits_for_approval(fleet, developer, app):
     fleet.client.set_secret(app, "default", io.BytesIO(b"model"))
     fleet.board(group=group)
     assert fleet.desired(board).apps == ()
-    assert fleet.client.deployment(pushed["id"])["boards"] == 0
+    assert fleet.client.rollout(pushed["id"])["boards"] == 0
     fleet.client.approve_release(app, pushed["release"])
-    assert fleet.client.deployment(pushed["id"])["boards"] == 2
+    assert fleet.client.rollout(pushed["id"])["boards"] == 2
 
 
 def test_approval_vets_the_launch_that_is_running(fleet, developer, app):
@@ -116,7 +116,7 @@ def test_developer_cannot_deploy_anothers_release(fleet, developer, app):
     board, wasm = fleet.board(), module(unique("theirs").encode())
     theirs = fleet.client.push(wasm, unique("other"), board.id)["release"]
     with pytest.raises(WatzError, match="no such release"):
-        developer.call("POST", "/v1/deployments", {"app": app, "release": theirs, "to": board.id})
+        developer.call("POST", "/v1/rollouts", {"app": app, "release": theirs, "to": board.id})
     assert developer.push(wasm, app, board.id)["release"] == theirs  # it has the module itself
 
 

@@ -53,7 +53,8 @@ def test_address_behind_a_trusted_proxy_is_the_one_audited(fleet):
     _, url = fleet.replica(WATZ_TRUSTED_PROXIES="127.0.0.1")
     http = fleet.http(fleet.token("viewer"), url)
     assert http.post("/v1/sign-out", headers={"X-Forwarded-For": "192.0.2.7"}).is_success
-    assert fleet.client.latest("/v1/audit", 1)[0]["address"] == "192.0.2.7"
+    (entry,) = fleet.client.latest("/v1/audit", 1, {"action": "token.revoke"})
+    assert entry["address"] == "192.0.2.7"
 
 
 @settings(derandomize=True, deadline=None, database=None)

@@ -82,8 +82,17 @@ TABLE = [
     Row("POST /v1/apps/{app}/readers", "operator", "reader.add", "reader_request"),
     Row("DELETE /v1/apps/{app}/readers/{reader}", "operator", "reader.remove"),
     Row("POST /v1/apps/{app}/volumes/{device}/reset", "operator", "volume.reset"),
-    Row("POST /v1/deployments", "developer", "deployment.create", "push"),
-    Row("GET /v1/deployments/{deployment}", "viewer"),
+    Row("POST /v1/rollouts", "developer", "rollout.start", "push"),
+    Row("POST /v1/rollout-preview", "developer", body="push"),
+    Row("GET /v1/rollouts", "viewer"),
+    Row("GET /v1/rollouts/{rollout}", "viewer"),
+    Row("GET /v1/rollouts/{rollout}/boards", "viewer"),
+    Row("POST /v1/rollouts/{rollout}/pause", "developer", "rollout.pause"),
+    Row("POST /v1/rollouts/{rollout}/resume", "developer", "rollout.resume"),
+    Row("POST /v1/rollouts/{rollout}/cancel", "developer", "rollout.cancel"),
+    Row("POST /v1/rollouts/{rollout}/rollback", "developer", "rollout.rollback"),
+    Row("POST /v1/rollouts/{rollout}/approve", "operator", "rollout.approve", "force"),
+    Row("GET /v1/devices/{device}/apps", "viewer"),
     Row("GET /v1/secrets/{app}", "viewer"),
     Row("PUT /v1/secrets/{app}/{name}", "operator", "secret.set"),
     Row("PUT /v1/secrets/{app}/{name}/grant", "operator", "secret.grant", "grant"),
@@ -143,7 +152,7 @@ class Stage:
     def release(self):
         return self.developers_push()["release"]
 
-    def deployment(self):
+    def rollout(self):
         return self.developers_push()["id"]
 
     def name(self):
@@ -217,6 +226,9 @@ class Stage:
     def push(self):
         return {"app": self.own_app, "release": self.release(), "to": self.board.id}
 
+    def force(self):
+        return {"force": True}
+
     def grant(self):
         return {"groups": ["all"], "unvetted": True}
 
@@ -239,7 +251,7 @@ def test_table_has_every_route():
 
 def test_every_call_that_changes_something_is_audited():
     quiet = {row.route for row in TABLE if not row.audited_as and not row.route.startswith("GET")}
-    quiet.remove("POST /v1/time")  # stores nothing
+    quiet -= {"POST /v1/time", "POST /v1/rollout-preview"}  # they store nothing
     in_the_attestation_log = "/v1/(attest/.*|enrol.*|challenges|verify)"
     assert all(re.fullmatch(f"POST {in_the_attestation_log}", route) for route in quiet)
 
@@ -251,7 +263,8 @@ def test_route_admits_its_role_and_those_above(fleet, provider, row):
         request = stage.request()
         (last,) = fleet.client.latest("/v1/audit", 1)
         answer = stage.http.send(request)
-        added = [e["action"] for e in fleet.client.latest("/v1/audit", 3) if e["id"] > last["id"]]
+        since = [e for e in fleet.client.latest("/v1/audit", 20) if e["id"] > last["id"]]
+        added = [entry["action"] for entry in since if entry["actor"] != "verifier"]
         if ROLES.index(role) >= ROLES.index(row.least):
             assert answer.status_code in row.status, (role, answer.text)
             assert added == [row.audited_as] * bool(row.audited_as)
@@ -264,7 +277,7 @@ def test_route_admits_its_role_and_those_above(fleet, provider, row):
 
 @pytest.mark.parametrize(
     "row",
-    [row for row in TABLE if re.search("{app}|deployments|verify", row.route)],
+    [row for row in TABLE if re.search("{app}|{rollout}|POST /v1/rollout|verify", row.route)],
     ids=lambda row: row.route,
 )
 def test_developer_is_kept_out_of_other_apps(fleet, provider, row):

@@ -75,7 +75,10 @@ def test_secret_goes_out_in_waves_and_a_fallback_keeps_the_old_version(line, wat
     fallback = line.launch(first)
     watz(*model, "--to", line.group, "--waves", "1")
     rollout = line.client.call("GET", "/v1/rollouts", app=line.app)[0]["id"]
-    assert [line.attest(board, "default") for board in line.boards] == [(2, b"second"), (1, b"first")]
+    assert [line.attest(board, "default") for board in line.boards] == [
+        (2, b"second"),
+        (1, b"first"),
+    ]
     assert line.attest(first, "default", fallback) == (1, b"first")
     line.succeed(rollout, first)
     assert line.attest(second, "default") == (2, b"second")

@@ -170,7 +170,9 @@ class World:
             case 5:
                 self.arrive(board)
             case 6:
-                self.command(pick.choice(["pause", "cancel", "roll_back", *["resume", "approve"] * 3]))
+                self.command(
+                    pick.choice(["pause", "cancel", "roll_back", *["resume", "approve"] * 3])
+                )
 
     def behave(self):
         for board in self.boards:
@@ -271,7 +273,7 @@ def test_no_chain_of_changes_gives_a_protected_board_a_developers_settings():
     old, new, theirs = (bytes([number]) * 32 for number in range(3))
     releases = {r: ReleaseFacts(1, r != theirs, False, 0, {}) for r in (old, new, theirs)}
     policy = AppPolicy(False, 0, releases, frozenset((r, (), frozenset()) for r in (old, new)))
-    blank = Offer(0, "app", "run", None, None, (), {}, {}, (), False, {}, "running", True)
+    blank = Offer(0, "app", "run", None, None, (), {}, {}, False, {}, "running", True)
     pick, ran = random.Random(0), 0
     for _ in range(2000):
         chain = []

@@ -126,7 +126,10 @@ def test_unreachable_boards_neither_halt_a_rollout_nor_pass_a_wave(line):
     line.disconnect(lost)
     line.fleet.sql("UPDATE rollout_boards SET deadline = now() WHERE device_id = $1", lost.id)
     shown = line.show(rollout)
-    assert (stage(shown), counts(shown)) == (("running", 1, "boards"), {"updated": 1, "unreachable": 2})
+    assert (stage(shown), counts(shown)) == (
+        ("running", 1, "boards"),
+        {"updated": 1, "unreachable": 2},
+    )
     line.connect(away)
     eventually(lambda: line.told() == ["new"] * 3)  # it takes the lost board's place
     assert stage(line.succeed(rollout, away)) == ("running", 2, "boards")
@@ -162,7 +165,9 @@ def test_window_holds_for_boards_that_come_later_too(line):
         return {"start": start, "end": end}
 
     def move(window):  # as the clock would
-        change = "UPDATE rollouts SET plan = jsonb_set(plan, '{window}', $2::text::jsonb) WHERE id = $1"
+        change = (
+            "UPDATE rollouts SET plan = jsonb_set(plan, '{window}', $2::text::jsonb) WHERE id = $1"
+        )
         line.fleet.sql(change, rollout, str(window).replace("'", '"'))
         return line.show(rollout)
 
@@ -269,7 +274,7 @@ def test_boards_that_it_will_not_fit_are_named_beforehand_and_follow_once_it_doe
     named = {group["cause"]: group["examples"][0]["id"] for group in preview["skipped"]}
     assert named == {"memory": small.id, "disk": full.id, "target": foreign.id}
     assert preview["boards"] == 1 and line.client.releases(line.app) == []
-    with pytest.raises(WatzError, match="No board.*secure memory"):
+    with pytest.raises(WatzError, match=r"No board.*secure memory"):
         line.push("new", to=small.id)
     rollout = line.push("new")
     assert line.told() == ["new", None, None, None]

@@ -14,7 +14,7 @@ from watz_sdk.errors import WatzError
 from watz_verifier.webhooks.addresses import check_address
 from watz_verifier.webhooks.events import Event
 
-from .fleet import eventually, module, refusal_of, unique
+from .fleet import eventually, module, refusal_of
 
 
 class Receiver(BaseHTTPRequestHandler):
@@ -41,7 +41,7 @@ def receiver(fleet):
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}/hook"
         # Another test's rollout may yet finish.
-        events = [event for event in Event if event is not Event.ROLLOUT_FINISHED]
+        events = [Event.REFUSED, Event.REVOKED, Event.ROLLOUT_STARTED, Event.BOARD_FAILED]
         server.hook = fleet.client.call("POST", "/v1/webhooks", {"url": url, "events": events})
         server.deliveries = lambda: fleet.client.latest(
             f"/v1/webhooks/{server.hook['id']}/deliveries", None
@@ -61,6 +61,7 @@ def test_events_arrive_signed_and_repeats_do_not(fleet, receiver, app):
         board.report(fleet.desired(board), "failed", code=Code.TRAPPED.value)
     assert refusal_of(board.attest) == Code.SECRET_NOT_GRANTED
     assert refusal_of(fleet.stranger().enrol) == Code.DEVICE_NOT_ENDORSED
+    eventually(lambda: any(e["event"] == Event.BOARD_FAILED for e in receiver.deliveries()))
     fleet.settle(board)
     for _ in range(2):
         fleet.client.revoke(board.id)
@@ -80,32 +81,29 @@ def test_events_arrive_signed_and_repeats_do_not(fleet, receiver, app):
     assert key.hex() not in str(fleet.sql("SELECT k::text FROM data_keys k"))
 
 
-def test_rollout_finishes_once_when_its_last_board_has_started(fleet, receiver, app):
-    def finished():
-        bodies = fleet.sql("SELECT body FROM deliveries WHERE event = 'rollout.finished'")
-        return [json.loads(body)["data"]["deployment"] for (body,) in bodies]
-
-    def wait_for_a_later_rollout():
-        witness = fleet.board().connect()
-        later = fleet.client.push(module(), app, witness.id)["id"]
-        witness.report(fleet.desired(witness), "running")
-        eventually(lambda: later in finished())
-
-    hook = {"url": receiver.hook["url"], "events": ["rollout.finished"]}
-    fleet.client.call("POST", "/v1/webhooks", hook)
-    group = unique("line")
-    first, last = (fleet.board(group=group).connect() for _ in range(2))
-    rollout = fleet.client.push(module(), app, group)["id"]
-    first.report(fleet.desired(first), "running")
-    last.report(desired := fleet.desired(last), "failed", code=Code.TRAPPED.value)
-    fleet.settle(last)
-    wait_for_a_later_rollout()
-    assert rollout not in finished()
-    for phase in ("running", "exited"):
-        last.report(desired, phase)
-        fleet.settle(last)
-        wait_for_a_later_rollout()
-        assert finished().count(rollout) == 1
+def test_rollout_announces_each_turn_once(fleet, receiver, line):
+    events = [event for event in Event if event.startswith("rollout.")]
+    hook = fleet.client.call(
+        "POST", "/v1/webhooks", {"url": receiver.hook["url"], "events": events}
+    )
+    first, last = line.add(2)
+    rollout = line.push("new", plan={"waves": ["1"], "approval": True})
+    line.succeed(rollout, first)
+    line.control(rollout, "approve")
+    line.fail(rollout, last)
+    for action in ("resume", "pause", "resume"):
+        line.control(rollout, action)
+    for _ in range(2):
+        line.succeed(rollout, last)
+    for action in ("cancel", "rollback", "rollback"):
+        line.control(rollout, action)
+    rows = fleet.sql("SELECT body FROM deliveries WHERE webhook = $1 ORDER BY id", hook["id"])
+    bodies = [json.loads(body) for (body,) in rows]
+    turns = [b["type"].removeprefix("rollout.") for b in bodies if b["data"]["rollout"] == rollout]
+    assert turns == [
+        *("started", "approval_needed", "wave_started", "board_failed", "halted"),
+        *("resumed", "paused", "resumed", "finished", "cancelled", "rolled_back"),
+    ]
 
 
 def test_failed_call_is_repeated_and_a_redirect_is_not_followed(fleet, receiver):

@@ -34,7 +34,7 @@ from watz_verifier.problems import problem_for
 from watz_verifier.publications import routes as readers
 from watz_verifier.releases import routes as releases
 from watz_verifier.results import routes as results
-from watz_verifier.rollouts import routes as deployments
+from watz_verifier.rollouts import routes as rollouts
 from watz_verifier.routing import DirectHandler
 from watz_verifier.secrets import routes as secrets
 from watz_verifier.volumes import routes as volumes
@@ -42,7 +42,7 @@ from watz_verifier.webhooks import routes as webhooks
 
 SUBJECTS = (
     *(operation, board_routes, results, attestation, file_routes, devices, groups, firmware),
-    *(releases, deployments, secrets, logs, sign_in, accounts, token_routes, audit, webhooks, keys),
+    *(releases, rollouts, secrets, logs, sign_in, accounts, token_routes, audit, webhooks, keys),
     *(readers, volumes, session_routes, overview, receipts),
 )
 ROUTES = [route for subject in SUBJECTS for route in subject.routes]

@@ -88,6 +88,20 @@ async def lock(connection: Connection, name: str) -> None:
     await connection.execute("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", name)
 
 
+async def try_lock(connection: Connection, name: str) -> bool:
+    """As `lock`, for work that can be left for later. Return whether it was free."""
+    query = "SELECT pg_try_advisory_xact_lock(hashtextextended($1, 0))"
+    return bool(await connection.fetchval(query, name))
+
+
+@contextlib.asynccontextmanager
+async def by_index(connection: Connection) -> AsyncIterator[None]:
+    """In a transaction, plan look-ups by key for tables that have grown since their analysis."""
+    await connection.execute("; ".join(f"SET LOCAL {name} = off" for name in _BY_KEY))
+    yield
+    await connection.execute("; ".join(f"SET LOCAL {name} TO DEFAULT" for name in _BY_KEY))
+
+
 async def _migrate(url: str) -> None:
     engine = create_async_engine(
         "postgresql+asyncpg://", async_creator=lambda: asyncpg.connect(url), poolclass=NullPool

@@ -24,7 +24,8 @@ from watz_verifier.keys.online import OnlineKeys
 from watz_verifier.operation.connections import PATIENCE_SECONDS, HttpConnection
 from watz_verifier.operation.rates import Rates
 from watz_verifier.overview.tallies import tally_attestations
-from watz_verifier.rollouts.outcomes import announce_finished
+from watz_verifier.rollouts.driving import drive
+from watz_verifier.rollouts.keeping import forget_old_rollouts
 from watz_verifier.rollouts.revoked import reassign_revoked
 from watz_verifier.settings import Address, Settings
 from watz_verifier.sweeping import sweep
@@ -39,7 +40,8 @@ _JOBS: tuple[tuple[Job, float], ...] = (
     (following.follow_folder, 1),
     (following.sign_bundles_again, 2),
     (reassign_revoked, 1),
-    (announce_finished, 1),
+    (drive, 0.1),
+    (forget_old_rollouts, 600),
     (send_due, 0.5),
     (tally_attestations, 1),
     (age_devices, 5),

@@ -4,6 +4,7 @@ import datetime
 
 from watz_verifier.attestation.transport_certificates import LIFETIME
 from watz_verifier.context import Context
+from watz_verifier.rollouts.keeping import IS_PINNED
 from watz_verifier.secrets.store import VERSIONS_KEPT
 
 _AT_ONCE = 10_000
@@ -33,8 +34,8 @@ async def sweep(context: Context) -> None:
     await _remove(
         context,
         "data_keys",
-        """id IN (SELECT v.id FROM secret_versions v JOIN secrets s USING (app, name)
-                  WHERE v.version <> s.version AND $1 <= (
+        f"""id IN (SELECT v.id FROM secret_versions v JOIN secrets s USING (app, name)
+                  WHERE v.version <> s.version AND NOT {IS_PINNED} AND $1 <= (
                       SELECT count(*) FROM secret_versions later
                       WHERE (later.app, later.name) = (v.app, v.name) AND later.version > v.version
                         AND later.created_at < now() - interval '1 hour'))""",

@@ -123,20 +123,30 @@ class Client:
         to: str,
         arguments: Sequence[str] | None = None,
         environment: Mapping[str, str] | None = None,
+        **plan: Any,
     ) -> Json:
-        """Return the deployment. `arguments` replace the module's own; `environment` adds."""
+        """Return the rollout. `arguments` replace the module's own; `environment` adds."""
         body = {
             "app": _name(app),
             "to": to,
             "arguments": None if arguments is None else list(arguments),
             "environment": dict(environment or {}),
+            "plan": plan,
         }
-        within_limit(wasm, SIZE_LIMIT, "The module")
-        release = self.send("POST", "/v1/releases", wasm)
-        return self._one("POST", "/v1/deployments", body | {"release": release["id"]})
+        return self.start_rollout(body | {"release": self.upload(wasm)["id"]})
 
-    def deployment(self, deployment: int) -> Json:
-        return self._one("GET", f"/v1/deployments/{deployment}")
+    def upload(self, wasm: bytes) -> Json:
+        return self.send("POST", "/v1/releases", within_limit(wasm, SIZE_LIMIT, "The module"))
+
+    def start_rollout(self, request: Json) -> Json:
+        return self._one("POST", "/v1/rollouts", request)
+
+    def rollout(self, rollout: int) -> Json:
+        return self._one("GET", f"/v1/rollouts/{rollout}")
+
+    def control_rollout(self, rollout: int, action: str, **options: Any) -> Json:
+        """The action is `pause`, `resume`, `approve`, `cancel` or `rollback`."""
+        return self._one("POST", f"/v1/rollouts/{rollout}/{_plain(action)}", options or None)
 
     def releases(self, app: str) -> list[Json]:
         return list(self.pages(f"/v1/apps/{_name(app)}/releases", "after"))

@@ -101,7 +101,9 @@ class Agent:
         self._desired, self._trusted, before = desired, trusted, self.apps
         self.apps, self._launches = {}, {}
         for app in desired.apps:
-            launch = self._launches[app.name] = LaunchRecord.verify(app.launch, trusted.release_keys)
+            launch = self._launches[app.name] = LaunchRecord.verify(
+                app.launch, trusted.release_keys
+            )
             known = (s.get(app.name) for s in (before, self._confirmed))
             phase = "fetching" if app.run else "stopped"
             self.apps[app.name] = next(

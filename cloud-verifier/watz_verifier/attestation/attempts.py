@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from watz_sdk.codes import Code
-from watz_sdk.formats.evidence import Evidence
+from watz_sdk.formats.evidence import Evidence, Kind
 from watz_sdk.formats.refusal import Refusal
 from watz_verifier.attestation.appraisal import BOARD_FAULTS, UNPROVEN, Refused
 from watz_verifier.attestation.facts import Listing, claim
@@ -91,6 +91,8 @@ async def _store_refusal(attempt: Attempt, code: Code) -> None:
 
 def _row(attempt: Attempt, code: Code, from_stranger: bool) -> tuple[object, ...]:
     evidence, found = attempt.evidence, attempt.finding
+    is_accepted = code is Code.OK and evidence is not None and evidence.kind is Kind.CHANNEL
+    proven = evidence.identity if evidence and is_accepted else None
     return (
         *(attempt.purpose, code, from_stranger),
         evidence.device_id if evidence else None,
@@ -100,15 +102,29 @@ def _row(attempt: Attempt, code: Code, from_stranger: bool) -> tuple[object, ...
         and json.dumps(
             {"claim": found.claim, "expected": found.expected, "observed": found.observed}
         ),
+        *((proven.launch_sequence, proven.release) if proven else (None, None)),
     )
 
 
 async def _insert(db: Database, rows: Sequence[tuple[object, ...]]) -> list[None]:
+    """Also tell rollouts of each launch that is attested for the first time."""
     await db.execute(
-        """INSERT INTO attestations (purpose, code, from_stranger, device_id, app, evidence,
+        """WITH given AS (
+               SELECT * FROM unnest($1::text[], $2::integer[], $3::boolean[], $4::text[],
+                                    $5::text[], $6::bytea[], $7::text[], $8::integer[], $9::text[],
+                                    $10::numeric[], $11::bytea[])
+               AS given (purpose, code, from_stranger, device_id, app, evidence, secret,
+                         secret_version, finding, launch, release)
+           ), news AS (
+               INSERT INTO board_news (device_id, attested_sequence)
+               SELECT device_id, launch FROM given g WHERE launch IS NOT NULL AND release = (
+                   SELECT (SELECT release FROM launches WHERE sequence = launch_sequence)
+                   FROM assignments a WHERE (a.device_id, a.app) = (g.device_id, g.app)
+                     AND launch_sequence = launch AND NOT attested))
+           INSERT INTO attestations (purpose, code, from_stranger, device_id, app, evidence,
                                      secret, secret_version, finding)
-           SELECT * FROM unnest($1::text[], $2::integer[], $3::boolean[], $4::text[], $5::text[],
-                                $6::bytea[], $7::text[], $8::integer[], $9::text[])""",
+           SELECT purpose, code, from_stranger, device_id, app, evidence, secret, secret_version,
+                  finding FROM given""",
         *zip(*rows, strict=True),
     )
     return [None] * len(rows)

@@ -20,6 +20,7 @@ from watz_verifier.attestation.appraisal import (
 from watz_verifier.attestation.tickets import Ticket, why_unusable
 from watz_verifier.context import Context
 from watz_verifier.database import Pool
+from watz_verifier.inputs import BIGINT_MAX
 from watz_verifier.secrets.store import StoredSecret
 
 _MOST_KEPT = 1000
@@ -36,21 +37,23 @@ class Listing(NamedTuple):
     refusal: int | None
     protected: bool
     launch_vetted: bool
+    pins: dict[str, list[int]] | None  # by secret: a version, and the rollout that has chosen it
 
 
 @dataclass
 class _Kept:
     version: tuple[int, str] = (-1, "")
     firmware: dict[str, FirmwarePolicy] = field(default_factory=dict)
-    apps: dict[tuple[str, bytes, str | None], AppFacts] = field(default_factory=dict)
+    apps: dict[tuple[str, bytes, str | None, int, int], AppFacts] = field(default_factory=dict)
 
 
 # Of a board `d`, and the launch record `won.app`, `won.launch`.
-_LISTING = """(SELECT version FROM policy WHERE single),
+_LAUNCH = f"""FROM launches l
+    WHERE sequence = least(coalesce(won.launch, 0), {BIGINT_MAX})::bigint AND l.app = won.app"""
+_LISTING = f"""(SELECT version FROM policy WHERE single),
     public_key, standing, group_name, refusal,
     EXISTS (SELECT FROM protected_groups WHERE name = group_name OFFSET 0),
-    NOT EXISTS (SELECT FROM unvetted_launches u WHERE u.device_id = d.id
-                AND u.app = won.app AND u.sequence = won.launch OFFSET 0)"""
+    (SELECT vetted {_LAUNCH}) IS NOT FALSE, (SELECT nullif(secrets, '{{}}') {_LAUNCH})"""
 _Claim = tuple[bytes, str, str | None, str | None, int | None]
 
 
@@ -117,7 +120,8 @@ async def app_facts(
     if evidence.identity is None or listing.standing != "endorsed":
         return _NO_APP
     kept = _kept(context, listing).apps
-    key = evidence.identity.app, evidence.identity.release, secret_name
+    version, rollout = (listing.pins or {}).get(secret_name or "", (0, 0))
+    key = evidence.identity.app, evidence.identity.release, secret_name, version, rollout
     if key not in kept:
         kept[key] = await _app_policy(context.quick, *key)
     return kept[key]
@@ -141,7 +145,9 @@ async def _firmware_policy(pool: Pool, board: str) -> FirmwarePolicy:
     return FirmwarePolicy(tuple(Firmware(*build) for build in builds), minimum or 0)
 
 
-async def _app_policy(pool: Pool, app: str, release: bytes, secret_name: str | None) -> AppFacts:
+async def _app_policy(
+    pool: Pool, app: str, release: bytes, secret_name: str | None, pinned: int, pinned_by: int
+) -> AppFacts:
     # The release in question, if it is approved, and a few more to show beside a refusal.
     ((releases, secret, minimum, leases),) = await pool.fetch(
         """SELECT ARRAY(SELECT (r.id, wasm_hash, manifest, vetted, version, data_key, wrapped)
@@ -149,16 +155,17 @@ async def _app_policy(pool: Pool, app: str, release: bytes, secret_name: str | N
                         LEFT JOIN data_keys k ON k.id = data_key
                         WHERE app = $1 AND retired_at IS NULL
                         ORDER BY r.id = $2 DESC, approved_at DESC LIMIT 10),
-                  (SELECT (id, version, size, groups, unvetted, wrapped, sealed)
-                   FROM secrets JOIN secret_versions USING (app, name, version)
+                  (SELECT (id, v.version, size, groups, unvetted, wrapped, sealed)
+                   FROM secrets JOIN secret_versions v USING (app, name)
                    JOIN data_keys USING (id)
                    LEFT JOIN secret_chunks ON secret_version = id AND number = 0
-                   WHERE app = $1 AND name = $3),
+                   WHERE app = $1 AND name = $3
+                     AND v.version = CASE WHEN $5 > set_after THEN $4 ELSE secrets.version END),
                   (SELECT version FROM minimum_versions WHERE app = $1),
                   ARRAY(SELECT (seconds, CASE WHEN name IS NULL THEN '{}' ELSE groups END)
                         FROM leases l LEFT JOIN secrets s ON (s.app, name) = (l.app, secret)
                         WHERE l.app = $1)""",
-        *(app, release, secret_name),
+        *(app, release, secret_name, pinned, pinned_by),
     )
     return AppFacts(
         tuple(ApprovedRelease(r, h, Manifest.decode(m), *rest) for r, h, m, *rest in releases),

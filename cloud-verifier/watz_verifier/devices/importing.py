@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from watz_sdk.errors import WatzError
 from watz_verifier.database import Connection
 from watz_verifier.problems import BadRow, BadRows
-from watz_verifier.rollouts.assignments import reassign_where
+from watz_verifier.rollouts.assignments import assign_new, reassign_where
 
 _MOST_NAMED = 10_000
 
@@ -108,9 +108,8 @@ async def apply_rows(db: Connection, rows: BinaryIO, ignored: list[str]) -> Impo
     if written != await db.fetchval("SELECT count(*) FROM changes"):
         await _refuse_bad_rows(db)  # a revocation does not wait for the fleet's lock
     await db.execute(_LIFT_BANS)
-    await reassign_where(db, "id IN (SELECT id FROM changes WHERE NOT is_new)")
-    if await db.fetchval("SELECT true FROM deployments LIMIT 1"):
-        await reassign_where(db, "id IN (SELECT id FROM changes WHERE is_new)", are_new=True)
+    await reassign_where(db, "id = ANY(ARRAY(SELECT id FROM changes WHERE NOT is_new))")
+    await assign_new(db, "SELECT id, group_name FROM changes WHERE is_new")
     ((endorsed, updated, total, skipped),) = await db.fetch(
         """SELECT * FROM (SELECT count(*) FILTER (WHERE endorses),
                                  count(*) FILTER (WHERE NOT endorses) FROM changes) AS changed,

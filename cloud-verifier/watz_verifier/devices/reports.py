@@ -9,6 +9,7 @@ from watz_sdk.formats.mqtt import State
 from watz_verifier.context import Context
 from watz_verifier.database import Database
 from watz_verifier.devices.store import ReportedApp
+from watz_verifier.inputs import BIGINT_MAX
 
 MOST_PENDING = 1000
 # Replicas share the messages, so a later one from a board may have been handled first.
@@ -63,23 +64,46 @@ async def note_state(db: Database, device_id: str, heard: datetime.datetime, sta
             phase=app.phase,
             code=app.code,
             exit_status=app.exit_status,
-            detail=app.detail.replace("\0", "\ufffd"),  # PostgreSQL's text can't hold NUL
+            detail=_storable(app.detail),
+            actual_sequence=app.actual_sequence,
+            actual_release=app.actual_release.hex() if app.actual_release else None,
+            output=_storable(app.output.decode(errors="replace")),
         ).model_dump()
         for app in state.apps
     }
+    # Rollouts hear only of what has changed. Free disk always does, so it must have grown by much.
     row = await db.fetchrow(
-        f"""UPDATE devices SET connected = true, last_seen = $2, reported_sequence = $3,
-                               reported_apps = $4, published_sequence = desired_sequence
-            WHERE id = $1 AND standing = 'endorsed' AND {_NOT_OVERTAKEN}
-            RETURNING reported_sequence <> desired_sequence, (attest_at > now()) IS NOT TRUE""",
-        *(device_id, heard, state.desired_sequence, apps),
+        f"""WITH noted AS (
+                UPDATE devices d
+                SET connected = true, last_seen = $2, reported_sequence = $3, reported_apps = $4,
+                    published_sequence = desired_sequence,
+                    target = $5, secure_memory = $6, free_disk = $7
+                FROM (SELECT NOT connected OR (target, secure_memory) <> ($5, $6)
+                               OR $7::bigint - $7 / 8 > free_disk AS arrived,
+                             (reported_sequence, reported_apps) <> ($3, $4) AS differs
+                      FROM devices WHERE id = $1 FOR NO KEY UPDATE) AS before
+                WHERE id = $1 AND standing = 'endorsed' AND {_NOT_OVERTAKEN}
+                RETURNING arrived, differs, reported_sequence <> desired_sequence AS is_behind,
+                          (attest_at > now()) IS NOT TRUE AS must_attest
+            ), news AS (
+                INSERT INTO board_news (device_id, arrived, desired_sequence, apps)
+                SELECT $1, arrived, $3, $4 FROM noted WHERE arrived OR differs)
+            SELECT is_behind, must_attest FROM noted""",
+        *(device_id, heard, state.desired_sequence, apps, _storable(state.target)),
+        *(min(state.secure_memory, BIGINT_MAX), min(state.free_disk, BIGINT_MAX)),
     )
     return Needs(*row) if row else Needs()
 
 
 async def note_offline(db: Database, device_id: str, heard: datetime.datetime) -> None:
     await db.execute(
-        f"""UPDATE devices SET connected = false, last_seen = $2
-            WHERE id = $1 AND standing = 'endorsed' AND {_NOT_OVERTAKEN}""",
+        f"""WITH noted AS (
+                UPDATE devices SET connected = false, last_seen = $2
+                WHERE id = $1 AND standing = 'endorsed' AND {_NOT_OVERTAKEN} RETURNING id)
+            INSERT INTO board_news (device_id) TABLE noted""",
         *(device_id, heard),
     )
+
+
+def _storable(text: str) -> str:
+    return text.replace("\0", "\ufffd")  # PostgreSQL's text can't hold NUL

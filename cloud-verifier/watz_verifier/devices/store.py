@@ -27,6 +27,9 @@ class ReportedApp(BaseModel):
     code: int
     exit_status: int
     detail: str
+    actual_sequence: int = Field(default=0, description="The launch that it runs or falls back to.")
+    actual_release: str | None = None
+    output: str = Field(default="", description="The last of a failed launch.")
 
 
 class Device(BaseModel):

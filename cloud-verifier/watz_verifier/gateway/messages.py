@@ -12,7 +12,6 @@ from watz_verifier.gateway.inbox import Message
 from watz_verifier.logs.store import save_logs
 from watz_verifier.publications.forwarding import Publish, forward
 from watz_verifier.rollouts.desired import signed_desired_state
-from watz_verifier.rollouts.outcomes import note_failures, note_started
 from watz_verifier.transfers.chunks import answer_fetch
 
 SUBJECTS = ("state", "offline", "fetch", "log", "publications")
@@ -32,8 +31,6 @@ async def handle(
         case "state":
             state = mqtt.State.decode(data)
             needs = await note_state(context.quick, device_id, heard, state)
-            await note_failures(context.quick, device_id, state)
-            await note_started(context.quick, device_id, state)
             return await answers_to(context, device_id, needs)
         case "offline":
             await note_offline(context.quick, device_id, heard)

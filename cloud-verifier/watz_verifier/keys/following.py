@@ -94,7 +94,7 @@ async def _spread(db: Connection, listed: KeyList) -> None:
         listed.verifier_keys[0],
     )
     if known_since:
-        await assignments.relaunch(db, older_than=known_since, sequence=sequence)
+        await assignments.relaunch(db, older_than=known_since)
     await record(db, SYSTEM, None, "keys.signing", str(listed.serial), {})
 
 

@@ -11,6 +11,7 @@ from watz_sdk.formats.keys import point_of
 from watz_sdk.formats.manifest import Manifest
 from watz_sdk.formats.mqtt import CHUNK_SIZE
 from watz_sdk.project import embedded_settings
+from watz_sdk.wasm import initial_memory
 from watz_verifier.audit.store import SYSTEM, audited
 from watz_verifier.calls import Incoming
 from watz_verifier.context import Context
@@ -18,7 +19,7 @@ from watz_verifier.database import Connection
 from watz_verifier.keys.online import OnlineKeys
 from watz_verifier.keys.wrapping import DATA_KEY_SIZE, store_data_key
 from watz_verifier.releases.confidential import ReleaseKey
-from watz_verifier.rollouts.assignments import renumber
+from watz_verifier.rollouts.assignments import reassign_app, renumber
 
 
 async def build_release(call: Incoming, wasm: bytes) -> bytes:
@@ -42,10 +43,11 @@ async def build_release(call: Incoming, wasm: bytes) -> bytes:
     stored = await asyncio.to_thread(key.seal_module, wasm) if key else wasm
     async with call.change("release.upload", release.hex()) as change:
         is_new = await change.db.fetchval(
-            """INSERT INTO releases (id, wasm, wasm_hash, manifest, arguments, environment)
-               VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING RETURNING true""",
+            """INSERT INTO releases (id, wasm, wasm_hash, manifest, arguments, environment,
+                                     initial_memory)
+               VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING RETURNING true""",
             *(release, stored, wasm_hash, settings.manifest.encode(), settings.arguments),
-            settings.environment,
+            *(settings.environment, initial_memory(wasm)),
         )
         if is_new and key:
             key_id = await store_data_key(change.db, keys.ring, data_key)
@@ -78,11 +80,15 @@ async def rebuild_release(context: Context, keys: OnlineKeys, release: bytes, ta
         change.note(target=target)
         if await change.db.fetchval(is_built, *wanted):
             return  # another replica was quicker
-        await change.db.execute(
-            "DELETE FROM bundles WHERE release = $1 AND target = $2", release, target
+        is_replaced = await change.db.fetchval(
+            "DELETE FROM bundles WHERE release = $1 AND target = $2 RETURNING true", release, target
         )
         await _store_bundle(change.db, keys, release, target, bundle)
         await renumber(change.db, release)
+        if not is_replaced:  # it now fits boards that it did not
+            apps = "SELECT app FROM approvals WHERE release = $1"
+            for (app,) in await change.db.fetch(apps, release):
+                await reassign_app(change.db, app)
 
 
 async def _stored_module(

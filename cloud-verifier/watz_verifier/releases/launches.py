@@ -21,19 +21,10 @@ async def is_vetted(
 async def vet(
     db: Connection, app: str, release: bytes, arguments: Sequence[str], environment: Sequence[str]
 ) -> bool:
-    """Return whether this vets a developer's deployment, which then needs reassigning."""
+    """Return whether this may vet a developer's rollout, which then needs reassigning."""
     launch = (app, release, arguments, environment)
     if await is_vetted(db, *launch):
         return False
     await db.execute("INSERT INTO vetted_settings VALUES ($1, $2, $3, $4)", *launch)
-    changed = await db.fetchval(
-        f"""WITH vetted AS (
-                UPDATE deployments SET launch_vetted = true WHERE {_SAME} RETURNING id
-            ), cleared AS (
-                DELETE FROM unvetted_launches WHERE (device_id, app, sequence) IN (
-                    SELECT device_id, app, launch_sequence FROM assignments
-                    WHERE deployment IN (TABLE vetted)))
-            SELECT count(*) FROM vetted""",
-        *launch,
-    )
-    return bool(changed)
+    query = "SELECT true FROM rollouts WHERE app = $1 AND NOT by_operator LIMIT 1"
+    return bool(await db.fetchval(query, app))

@@ -16,7 +16,7 @@ from watz_verifier.inputs import Digest, Name, PageSize
 from watz_verifier.problems import RateLimited
 from watz_verifier.releases import approvals, launches
 from watz_verifier.releases.building import build_release
-from watz_verifier.rollouts.assignments import reassign_release
+from watz_verifier.rollouts.assignments import reassign_app
 from watz_verifier.routing import Routes
 
 routes = Routes("releases")
@@ -53,7 +53,7 @@ def _fields(row: asyncpg.Record) -> dict[str, Any]:
 
 @routes.post("/v1/releases", Role.DEVELOPER, takes="application/wasm")
 async def upload_release(call: Call) -> Release:
-    """Compiles and signs the module. Deploying the release approves it for an app."""
+    """Compiles and signs the module. Rolling the release out approves it for an app."""
     if call.context.modules.locked():
         raise RateLimited(5)
     async with call.context.modules:
@@ -96,7 +96,7 @@ async def approve_release(call: Call, app: Name, release: Digest) -> None:
     async with call.change("release.approve", app, fleet=True) as change:
         await approvals.approve(change.db, call.caller, app, release_id)
         await launches.vet(change.db, app, release_id, *settings)
-        await reassign_release(change.db, app, release_id)
+        await reassign_app(change.db, app)
         change.note(release=release.lower())
 
 
@@ -105,5 +105,5 @@ async def retire_release(call: Call, app: Name, release: Digest) -> None:
     """The release gets no more secrets as this app, and boards that run it are told to stop."""
     async with call.change("release.retire", app, fleet=True) as change:
         await approvals.retire(change.db, call.caller, app, bytes.fromhex(release))
-        await reassign_release(change.db, app, bytes.fromhex(release))
+        await reassign_app(change.db, app)
         change.note(release=release.lower())

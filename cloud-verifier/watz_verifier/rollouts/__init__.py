@@ -1,1 +1,1 @@
-"""Which board should run which release."""
+"""Which board should run which release, and how the fleet gets there."""

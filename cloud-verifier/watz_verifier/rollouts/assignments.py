@@ -133,7 +133,8 @@ async def restart(db: Connection, device_id: str, app: str) -> int | None:
 
 async def relaunch_where(db: Connection, condition: str, *values: object) -> None:
     boards = await db.fetchval(
-        f"""WITH spent AS (UPDATE assignments SET spent = true WHERE {condition} RETURNING device_id)
+        f"""WITH spent AS (
+                UPDATE assignments SET spent = true WHERE {condition} RETURNING device_id)
             SELECT array_agg(device_id) FROM spent""",
         *values,
     )
@@ -156,7 +157,8 @@ async def _conclude(db: Connection, decider: "_Decider", issuer: Issuer) -> None
     # Any of them may have gained or lost a board. Those that have no next step do not mind.
     await wake(
         db,
-        "id = ANY($1) OR id = ANY($2) AND (step_at IS NOT NULL OR state = 'superseded' AND is_open)",
+        """id = ANY($1)
+           OR id = ANY($2) AND (step_at IS NOT NULL OR state = 'superseded' AND is_open)""",
         *(issuer.rollouts, decider.concerned),
     )
 

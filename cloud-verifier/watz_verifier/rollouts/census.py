@@ -155,11 +155,13 @@ def _why_not(
     launch, left_out = compose(chain, policy, host, frozenset(o.id for o in present))
     if offer.id in watched_in(launch, chain, policy):
         return _CROWDED if row["crowded"] else None
+    if any(other.release and other.id > offer.id for other in present) and (
+        offer.release or offer.id not in launch.rollouts
+    ):
+        return composing.SUPERSEDED
     if offer.id in launch.rollouts:
         is_barred = launch.release and policy.bars(launch.release)
         return composing.WITHDRAWN if is_barred else composing.STOPPED
-    if any(other.release and other.id > offer.id for other in present):
-        return composing.SUPERSEDED
     return left_out.get(offer.id, composing.SUPERSEDED)
 
 

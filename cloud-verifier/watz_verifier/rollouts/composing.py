@@ -26,7 +26,6 @@ class Offer:
     environment: Sequence[str]  # NAME=value sets a variable, and NAME removes it
     secrets: Mapping[str, int]
     ties: Mapping[str, Sequence[str]]  # the only releases, in hex, that understand a secret
-    unpinned: Sequence[str]  # secrets that were set for all boards since
     by_operator: bool
     labels: Mapping[str, str]
     state: State
@@ -82,7 +81,7 @@ class Launch:
     environment: tuple[str, ...] = ()
     run: bool = True
     vetted: bool = False  # an operator has approved the arguments and environment
-    secrets: tuple[tuple[str, int], ...] = ()
+    secrets: tuple[tuple[str, tuple[int, int]], ...] = ()  # each a version, and its rollout
 
 
 ABSENT = Misfit("absent", "The board does not have the app.")
@@ -105,7 +104,9 @@ def compose(
             left_out[offer.id] = found
         else:
             launch = found
-    return _with_secrets(launch, chain), left_out
+    # A secret that came with a release is for that release, and falls with it.
+    givers = [offer for offer in chain if not (offer.release and offer.id in left_out)]
+    return _with_secrets(launch, givers), left_out
 
 
 def with_variables(environment: Sequence[str], changes: Sequence[str]) -> tuple[str, ...]:
@@ -153,6 +154,6 @@ def _with_secrets(launch: Launch, chain: Sequence[Offer]) -> Launch:
     if not (release := launch.release):
         return launch
     latest = {name: o for o in chain for name in o.secrets if o.suits(name, release)}
-    pins = ((name, o.secrets[name]) for name, o in latest.items() if name not in o.unpinned)
+    pins = ((name, (offer.secrets[name], offer.id)) for name, offer in latest.items())
     rollouts = {*launch.rollouts, *(offer.id for offer in latest.values())}
     return replace(launch, rollouts=tuple(sorted(rollouts)), secrets=tuple(sorted(pins)))

@@ -1,29 +1,27 @@
-"""What a board is told to run, and the bundles that it may therefore fetch."""
+"""What a board is told to run."""
 
 from collections.abc import Sequence
 
+from watz_sdk.formats.bundle import TARGET
 from watz_sdk.formats.desired_state import DesiredApp, DesiredState
 from watz_sdk.formats.launch import LaunchRecord
-from watz_sdk.formats.mqtt import Fetch
 from watz_verifier.database import Database
 from watz_verifier.inputs import BIGINT_MAX
 from watz_verifier.keys.online import OnlineKeys
 from watz_verifier.rollouts.assignments import CHANGES_CHANNEL
 
+_NUMBERS = ("volume_generation", "version", "minimum_version", "oldest_sequence")
 
-def launch_record(
-    device_id: str,
-    app: str,
-    sequence: int,
-    release: bytes,
-    arguments: Sequence[str],
-    environment: Sequence[str],
-    volume_generation: int,
-) -> LaunchRecord:
-    strings = [[text.encode() for text in texts] for texts in (arguments, environment)]
-    return LaunchRecord(
-        device_id, app, sequence, release, *strings, volume_generation=volume_generation
-    )
+
+def check_signable(keys: OnlineKeys, arguments: Sequence[str], environment: Sequence[str]) -> None:
+    """Refuse now what could not be signed for a board later."""
+    numbers = dict.fromkeys(_NUMBERS, BIGINT_MAX)
+    strings = _encoded(arguments), _encoded(environment)
+    LaunchRecord("0" * 32, "a" * 63, BIGINT_MAX, bytes(32), *strings, **numbers).sign(keys.release)
+
+
+def _encoded(texts: Sequence[str]) -> list[bytes]:
+    return [text.encode() for text in texts]
 
 
 async def signed_desired_state(
@@ -35,42 +33,34 @@ async def signed_desired_state(
     hold the new number with the old list, and so never ask for the new one.
     """
     key = keys.release
+    # With no bundle for its own target, a board gets another, and says why it cannot run that.
     rows = await database.fetch(
-        """SELECT d.desired_sequence, r.bundle_hash, r.bundle_size,
-                  a.app, a.launch_sequence, p.release, p.arguments, p.environment,
-                  coalesce(v.generation, 0)
+        """SELECT d.desired_sequence, a.app, sequence, l.release, arguments, environment, run,
+                  bundle_hash, bundle_size, coalesce(v.generation, 0) AS volume_generation,
+                  version, minimum_version, oldest_sequence
            FROM devices d
            LEFT JOIN assignments a ON a.device_id = d.id
-           LEFT JOIN deployments p ON p.id = a.deployment
-           LEFT JOIN releases r ON r.id = p.release
+           LEFT JOIN launches l ON l.sequence = a.launch_sequence
+           LEFT JOIN LATERAL (SELECT bundle_hash, bundle_size FROM bundles b
+                              WHERE b.release = l.release
+                              ORDER BY b.target <> d.target, b.target <> $3 LIMIT 1) AS b ON true
            LEFT JOIN volume_generations v ON (v.device_id, v.app) = (a.device_id, a.app)
            WHERE d.id = $1 AND d.standing IN ('endorsed', 'decommissioned')
              AND NOT EXISTS (SELECT FROM key_lists WHERE serial > $2)
            ORDER BY a.app""",
-        *(device_id, keys.listed.serial),
+        *(device_id, keys.listed.serial, TARGET),
     )
     if not rows:
         return None
     apps = []
-    for _, bundle_hash, bundle_size, app, sequence, release, *settings in rows:
-        if app is not None:
-            record = launch_record(device_id, app, sequence, release, *settings)
-            apps.append(DesiredApp(app, record.sign(key), release, bundle_hash, bundle_size))
+    for row in rows:
+        if app := row["app"]:
+            strings = _encoded(row["arguments"]), _encoded(row["environment"])
+            numbers, release = {name: row[name] for name in _NUMBERS}, row["release"]
+            record = LaunchRecord(device_id, app, row["sequence"], release, *strings, **numbers)
+            bundle = row["bundle_hash"], row["bundle_size"]
+            apps.append(DesiredApp(app, record.sign(key), release, *bundle, run=row["run"]))
     return DesiredState(device_id, rows[0]["desired_sequence"], tuple(apps)).sign(key)
-
-
-async def bundle_chunk(database: Database, device_id: str, fetch: Fetch) -> bytes | None:
-    """None unless the bundle is in this board's desired state. A revoked board's is empty."""
-    chunk: bytes | None = await database.fetchval(
-        """SELECT data FROM bundle_chunks WHERE bundle_hash = $2 AND start = $3 AND EXISTS (
-               SELECT FROM assignments a
-               JOIN devices d ON d.id = a.device_id AND standing = 'endorsed'
-               JOIN deployments p ON p.id = a.deployment
-               JOIN releases r ON r.id = p.release
-               WHERE a.device_id = $1 AND r.bundle_hash = $2)""",
-        *(device_id, fetch.bundle_hash, min(fetch.offset, BIGINT_MAX)),
-    )
-    return chunk
 
 
 async def claim_unpublished(database: Database, keys: OnlineKeys) -> list[tuple[str, bool]]:

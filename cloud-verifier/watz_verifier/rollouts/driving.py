@@ -1,4 +1,4 @@
-"""Carries out rollouts' steps. Any replica does, under the fleet's lock, from stored facts alone."""
+"""Carries out rollouts' steps. Any replica does, under the fleet's lock, from stored facts."""
 
 import datetime
 import time

@@ -10,13 +10,14 @@ COVERING = """
     SELECT FROM rollouts later
     WHERE later.app = r.app AND later.id > r.id AND later.state = 'finished'
       AND later.release IS NOT NULL AND r.labels @> later.labels
-      AND (later.target_kind = 'all' OR (later.target_kind, later.target) = (r.target_kind, r.target))
+      AND (later.target_kind = 'all'
+           OR (later.target_kind, later.target) = (r.target_kind, r.target))
 """
-# Whether boards may still be given the version `v` of a secret. Its successor may be rolled back.
+# Whether boards may still be given the version `v` of the secret `s`, if only by a rollback.
 IS_PINNED = """EXISTS (
     SELECT FROM rollouts r
     WHERE r.app = v.app AND r.secrets -> v.name = to_jsonb(v.version)
-      AND r.state <> 'rolled_back' AND v.name <> ALL(r.unpinned))"""
+      AND r.state <> 'rolled_back' AND r.id > s.set_after)"""
 
 _OLD = f"""
     SELECT id FROM rollouts r WHERE EXISTS ({COVERING} OFFSET {ROLLOUTS_KEPT - 1})

@@ -29,9 +29,7 @@ def _zone(name: str) -> str:
 
 
 # A number of boards, or a percentage of them.
-Amount = Annotated[
-    str, Field(pattern="^[0-9]{1,9}%?$", examples=["10%"]), AfterValidator(_amount)
-]
+Amount = Annotated[str, Field(pattern="^[0-9]{1,9}%?$", examples=["10%"]), AfterValidator(_amount)]
 Clock = Annotated[str, Field(pattern="^([01][0-9]|2[0-3]):[0-5][0-9]$", examples=["22:00"])]
 
 

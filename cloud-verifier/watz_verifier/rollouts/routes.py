@@ -177,9 +177,12 @@ async def approve_rollout(
 async def list_desired_launches(call: Call, device: Reference) -> list[DesiredLaunch]:
     """What the board is told to run."""
     rows = await call.pool.fetch(
-        """SELECT a.app, encode(release, 'hex') AS release, version, launch_sequence, run, secrets,
+        """SELECT a.app, encode(release, 'hex') AS release, version, launch_sequence, run,
+                  (SELECT coalesce(jsonb_object_agg(name, l.secrets -> name -> 0), '{}')
+                   FROM secrets s
+                   WHERE s.app = a.app AND (l.secrets -> name -> 1)::bigint > set_after) AS secrets,
                   rollouts[cardinality(rollouts)] AS rollout
-           FROM assignments a JOIN launches ON sequence = launch_sequence
+           FROM assignments a JOIN launches l ON sequence = launch_sequence
            WHERE device_id = $1 AND ($2::text[] IS NULL OR a.app = ANY($2)) ORDER BY a.app""",
         *((await devices.find(call.pool, device)).id, call.caller.only_apps),
     )
@@ -193,7 +196,9 @@ async def _find(call: Call, db: Connection, rollout: int) -> Stored:
 
 
 @contextlib.asynccontextmanager
-async def _controlling(call: Call, rollout: int, action: str) -> AsyncIterator[tuple[Change, Stored]]:
+async def _controlling(
+    call: Call, rollout: int, action: str
+) -> AsyncIterator[tuple[Change, Stored]]:
     async with call.change(action, fleet=True) as change:
         found = await _find(call, change.db, rollout)
         await starting.check_may_control(change.db, call.caller, found)

@@ -114,7 +114,9 @@ def watched_in(launch: Launch, offers: Sequence[Offer], policy: AppPolicy) -> li
     """The rollouts that this launch can complete. A stopped app attests no release or secret."""
     if launch.release and policy.bars(launch.release):
         return []
-    unproven = () if launch.run else {o.id for o in offers if o.release or o.secrets}
+    unproven = {o.id for o in offers if o.release not in (None, launch.release)}
+    if not launch.run:
+        unproven.update(offer.id for offer in offers if offer.release or offer.secrets)
     return [rollout for rollout in launch.rollouts if rollout not in unproven]
 
 
@@ -126,7 +128,9 @@ def _wanted(board: Board, had: Assigned | None, offers: list[Offer], policy: App
         for offer in offers
         if offer.state != "rolled_back"
         # A board that is rolled back goes to what had finished before, without queuing for it.
-        and (offer.is_open or offer.id in parts or (offer.state == "finished" and offer.id < undone))
+        and (
+            offer.is_open or offer.id in parts or (offer.state == "finished" and offer.id < undone)
+        )
     ]
     # What the board has turned away from by itself is no basis for anything later.
     latest = max([undone, *(offer.id for offer in chain)])
@@ -152,7 +156,12 @@ def _assign(
                 changes.vetted.append(had.current.sequence)
             return False
         # With the very record that it has confirmed, a board need not start the app again.
-        if may_restore and had.restorable and had.confirmed and had.confirmed.is_for(launch, policy):
+        if (
+            may_restore
+            and had.restorable
+            and had.confirmed
+            and had.confirmed.is_for(launch, policy)
+        ):
             changes.restored.append(app)
             return True
     changes.launched[app] = launch

@@ -91,7 +91,9 @@ async def check_may_control(db: Database, caller: Caller, rollout: Stored) -> No
     if rollout.by_operator:
         caller.require(Role.OPERATOR, "Changing an operator's rollout")
     elif await is_protected(db, rollout.target) or await is_guarded(db, rollout.app):
-        caller.require(Role.OPERATOR, "Changing a rollout to protected boards, or of a guarded app,")
+        caller.require(
+            Role.OPERATOR, "Changing a rollout to protected boards, or of a guarded app,"
+        )
 
 
 async def _approve(
@@ -126,7 +128,9 @@ async def _check_change(db: Connection, call: Incoming, made: Draft) -> None:
         "SELECT arguments, environment FROM rollouts WHERE app = $1 AND state <> 'rolled_back'", app
     )
     earlier = sorted((text for row in rows for text in row["environment"] if "=" in text), key=len)
-    longest = max((row["arguments"] or [] for row in rows), key=lambda a: len("12".join(a)), default=[])
+    longest = max(
+        (row["arguments"] or [] for row in rows), key=lambda a: len("12".join(a)), default=[]
+    )
     arguments = longest if made.arguments is None else made.arguments
     check_signable(call.context.keys, arguments, with_variables(earlier, made.environment))
 

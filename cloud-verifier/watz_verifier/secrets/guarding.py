@@ -6,8 +6,7 @@ read what a vetted release has saved.
 
 from watz_verifier.calls import Incoming
 from watz_verifier.database import Database
-from watz_verifier.rollouts.assignments import reassign
-from watz_verifier.rollouts.targets import Target
+from watz_verifier.rollouts.assignments import reassign_app
 
 
 async def is_guarded(database: Database, app: str) -> bool:
@@ -20,8 +19,6 @@ async def guard(call: Incoming, app: str) -> None:
         return
     async with call.change("app.guard", app, fleet=True) as change:
         await change.db.execute("INSERT INTO guarded_apps VALUES ($1) ON CONFLICT DO NOTHING", app)
-        unvetted = """SELECT target_kind, target
-                      FROM deployments JOIN approvals USING (app, release)
-                      WHERE app = $1 AND NOT (vetted AND launch_vetted)"""
-        for row in await change.db.fetch(unvetted, app):
-            await reassign(change.db, Target(*row))
+        developers = "SELECT true FROM rollouts WHERE app = $1 AND NOT by_operator LIMIT 1"
+        if await change.db.fetchval(developers, app):
+            await reassign_app(change.db, app)

@@ -12,7 +12,7 @@ from watz_verifier.access.roles import Role
 from watz_verifier.calls import Call
 from watz_verifier.database import Database
 from watz_verifier.devices.names import EVERY_BOARD, check_title
-from watz_verifier.inputs import Body, Line, Name
+from watz_verifier.inputs import Body, Digest, Line, Name
 from watz_verifier.problems import Conflict, NotFound
 from watz_verifier.routing import Routes
 from watz_verifier.secrets.guarding import guard, is_guarded
@@ -25,12 +25,13 @@ _SELECT = """SELECT app, name, version, size, groups, unvetted, created_at,
                           WHERE (kept.app, kept.name) = (s.app, s.name) ORDER BY 1) AS versions
              FROM secrets s JOIN secret_versions USING (app, name, version)"""
 _MOST_GROUPS = 256
+_FOR_ALL = "version = $3, set_after = (SELECT coalesce(max(id), 0) FROM rollouts)"
 
 
 class Secret(BaseModel):
     app: str
     name: str
-    version: int = Field(description="The one that boards receive.")
+    version: int = Field(description="The one that boards receive, but for a rollout.")
     versions: list[int] = Field(description="Those that are kept.")
     size: int
     groups: list[str] | None = Field(description="Null is every board.")
@@ -60,16 +61,31 @@ async def set_secret(
     name: Name,
     group: Annotated[list[Line] | None, Query(max_length=_MOST_GROUPS)] = None,
     unvetted: Annotated[bool, Query(description="Extend the grant to unvetted launches.")] = False,
+    staged: Annotated[bool, Query(description="Only a rollout gives boards this version.")] = False,
+    release: Annotated[
+        list[Digest] | None,
+        Query(max_length=64, description="The only releases that understand a staged version."),
+    ] = None,
 ) -> Secret:
     """The body is the new version. Without `group` the grant stays, and at first it is `all`."""
     groups = _groups(group or [])
     # A secret that exists has guarded its app already, if its grant calls for that.
     exists = "SELECT true FROM secrets WHERE app = $1 AND name = $2"
-    if not unvetted and not await call.pool.fetchval(exists, app, name):
+    is_new = not await call.pool.fetchval(exists, app, name)
+    if staged and is_new:
+        raise Conflict(f"{name} has no version yet for boards to fall back to. Set one for all.")
+    if release and not staged:
+        raise WatzError("A version that is tied to releases must be staged, and rolled out.")
+    ties = [bytes.fromhex(digits) for digits in release] if release else None
+    if not unvetted and is_new:
         await guard(call, app)
     async with call.context.uploads, call.change("secret.set", f"{app}/{name}") as change:
         pieces = call.stream(SECRET_LIMIT, "The secret")
-        await save_secret(change.db, call.context.keys.ring, app, name, pieces)
+        version = await save_secret(change.db, call.context.keys.ring, app, name, pieces, ties)
+        if staged:
+            change.note(staged=version, releases=release)
+        else:
+            await _update(change.db, app, name, _FOR_ALL, version)
         if group:
             await _update(change.db, app, name, "groups = $3", groups)
         if unvetted:
@@ -98,14 +114,20 @@ async def grant_secret(call: Call, app: Name, name: Name, grant: Grant) -> Secre
 async def use_secret_version(
     call: Call, app: Name, name: Name, version: Annotated[int, Path(ge=1, lt=2**31)]
 ) -> Secret:
-    """Boards receive this version from now on."""
+    """All boards receive this version from now on, whatever rollouts have given them."""
     async with call.change("secret.use", f"{app}/{name}") as change:
-        await _update(change.db, app, name, "version = $3", version)
-        if not await change.db.fetchval(
-            """SELECT true FROM secret_versions JOIN data_keys USING (id)
+        await _update(change.db, app, name, _FOR_ALL, version)
+        is_tied = await change.db.fetchval(
+            """SELECT releases IS NOT NULL FROM secret_versions JOIN data_keys USING (id)
                WHERE (app, name, version) = ($1, $2, $3) FOR SHARE""",
             *(app, name, version),
-        ):
+        )
+        if is_tied:
+            raise Conflict(
+                f"Version {version} is tied to releases. "
+                f"Roll it out with `watz app set {app} --secret {name}={version}`."
+            )
+        if is_tied is None:
             raise NotFound(f"Version {version} is not kept. See `watz secret list {app}`.")
         change.note(version=version)
         return await _find(change.db, app, name)

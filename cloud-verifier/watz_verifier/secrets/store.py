@@ -27,23 +27,28 @@ class StoredSecret:
 
 
 async def save_secret(
-    db: Connection, ring: KeyRing, app: str, name: str, pieces: AsyncIterator[bytes]
-) -> None:
-    """Add a version, and make it the one that boards receive."""
+    db: Connection,
+    ring: KeyRing,
+    app: str,
+    name: str,
+    pieces: AsyncIterator[bytes],
+    releases: list[bytes] | None,
+) -> int:
+    """Add a version and return its number. No board receives it yet."""
     stored_id, key = await new_data_key(db, ring)
     size = await _save_chunks(db, stored_id, key, pieces)
     # The row is locked first, so that the next statement sees every version before this one.
     await db.execute(
-        "INSERT INTO secrets VALUES ($1, $2, 0) ON CONFLICT (app, name) DO UPDATE SET version = 0",
+        "INSERT INTO secrets VALUES ($1, $2, 0) ON CONFLICT (app, name) DO UPDATE SET app = $1",
         *(app, name),
     )
-    await db.execute(
-        """WITH added AS (
-               INSERT INTO secret_versions SELECT $3, $1, $2, coalesce(max(version), 0) + 1, $4
-               FROM secret_versions WHERE app = $1 AND name = $2 RETURNING version)
-           UPDATE secrets SET version = (TABLE added) WHERE app = $1 AND name = $2""",
-        *(app, name, stored_id, size),
+    version: int = await db.fetchval(
+        """INSERT INTO secret_versions (id, app, name, version, size, releases)
+           SELECT $3, $1, $2, coalesce(max(version), 0) + 1, $4, $5
+           FROM secret_versions WHERE app = $1 AND name = $2 RETURNING version""",
+        *(app, name, stored_id, size, releases),
     )
+    return version
 
 
 async def read_secret(

@@ -8,8 +8,8 @@ async def app_wanting(database: Database, device_id: str, bundle_hash: bytes) ->
     app: str | None = await database.fetchval(
         """SELECT a.app FROM assignments a
            JOIN devices d ON d.id = a.device_id AND standing = 'endorsed'
-           JOIN deployments p ON p.id = a.deployment
-           JOIN releases r ON r.id = p.release
+           JOIN launches l ON l.sequence = a.launch_sequence
+           JOIN bundles r ON r.release = l.release
            WHERE a.device_id = $1 AND r.bundle_hash = $2 LIMIT 1""",
         *(device_id, bundle_hash),
     )
@@ -19,7 +19,7 @@ async def app_wanting(database: Database, device_id: str, bundle_hash: bytes) ->
 async def allows_delta(database: Database, app: str, bundle_hash: bytes, base: bytes) -> bool:
     """A delta shows what two bundles have in common, so both must be the app's own."""
     found: int = await database.fetchval(
-        """SELECT count(*) FROM releases r JOIN approvals a ON a.release = r.id AND a.app = $1
+        """SELECT count(*) FROM bundles r JOIN approvals a ON a.release = r.release AND a.app = $1
            WHERE r.bundle_hash IN ($2, $3)""",
         *(app, bundle_hash, base),
     )

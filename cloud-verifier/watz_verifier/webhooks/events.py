@@ -17,6 +17,14 @@ class Event(StrEnum):
     DECOMMISSIONED = "device.decommissioned"
     ROLLOUT_STARTED = "rollout.started"
     ROLLOUT_FINISHED = "rollout.finished"
+    ROLLOUT_PAUSED = "rollout.paused"
+    ROLLOUT_RESUMED = "rollout.resumed"
+    ROLLOUT_HALTED = "rollout.halted"
+    ROLLOUT_CANCELLED = "rollout.cancelled"
+    ROLLOUT_ROLLED_BACK = "rollout.rolled_back"
+    ROLLOUT_SUPERSEDED = "rollout.superseded"
+    WAVE_STARTED = "rollout.wave_started"
+    APPROVAL_NEEDED = "rollout.approval_needed"
     BOARD_FAILED = "rollout.board_failed"
 
 

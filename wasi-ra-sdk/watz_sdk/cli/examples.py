@@ -20,8 +20,14 @@ watz inspect hello.wasm
 watz inspect hello --json
 watz push hello --app hello --to all --wait
 watz push hello.wasm --app hello --to lab -- --verbose
+watz push hello --app hello --to all --waves 1,10% --soak 30m --approval
+watz rollout list --app hello
+watz rollout rollback 12
+watz app restart hello --to gate-7 --wait
+watz app set hello --to all --label site=Bern --env LEVEL=debug
 watz release retire hello 3fa9c2d1
 watz secret set hello default model.bin
+watz secret set hello default model.bin --to all --waves 5% --wait
 watz secret grant hello default lab
 watz logs hello --follow
 watz reader add hello reader-keys

@@ -22,6 +22,8 @@ COMMANDS = {
     "build": ("watz_sdk.cli.build", "build the app that a watz.toml describes"),
     "run": ("watz_provisioning.cli.run", "run an app and pass on its output and exit status"),
     "push": ("watz_sdk.cli.push", "release an app to boards"),
+    "rollout": ("watz_sdk.cli.rollout", "follow, pause, approve and roll back rollouts"),
+    "app": ("watz_sdk.cli.app", "stop, restart or remove an app, or change its settings"),
     "release": ("watz_sdk.cli.release", "list, approve and retire an app's releases"),
     "secret": ("watz_sdk.cli.secret", "set an app's secrets"),
     "logs": ("watz_sdk.cli.logs", "print an app's output"),

@@ -33,23 +33,21 @@ def _upload(client: Client, args: argparse.Namespace) -> None:
 
 def _approve(client: Client, args: argparse.Namespace) -> None:
     """let a release run in protected groups, and receive the app's secrets"""
-    client.approve_release(args.app, release := _whole_id(client, args))
+    client.approve_release(args.app, release := whole_id(client, args.app, args.release))
     print(f"Approved {release[:12]} for {args.app}.")
 
 
 def _retire(client: Client, args: argparse.Namespace) -> None:
     """stop a release, and deny it the app's secrets"""
-    client.retire_release(args.app, release := _whole_id(client, args))
+    client.retire_release(args.app, release := whole_id(client, args.app, args.release))
     print(f"Retired {release[:12]} of {args.app}.")
 
 
-def _whole_id(client: Client, args: argparse.Namespace) -> str:
-    start = str(args.release).lower()
+def whole_id(client: Client, app: str, start: str) -> str:
+    start = start.lower()
     if len(start) == 64:
         return start
-    found = [str(r["id"]) for r in client.releases(args.app) if start and r["id"].startswith(start)]
+    found = [str(r["id"]) for r in client.releases(app) if start and r["id"].startswith(start)]
     if len(found) != 1:
-        raise WatzError(
-            f"{len(found)} releases match {start!r}. See `watz release list {args.app}`."
-        )
+        raise WatzError(f"{len(found)} releases match {start!r}. See `watz release list {app}`.")
     return found[0]

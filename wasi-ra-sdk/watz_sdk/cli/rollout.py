@@ -105,7 +105,8 @@ def _rollback(client: Client, args: argparse.Namespace) -> None:
 
 def _report(rollout: Json) -> None:
     state = rollout["state"].replace("_", " ")
-    print(f"Rollout {rollout['id']} is {state} ({summary(rollout)}). {rollout['reason'] or ''}".strip())
+    line = f"Rollout {rollout['id']} is {state} ({summary(rollout)}). {rollout['reason'] or ''}"
+    print(line.strip())
 
 
 def _what(rollout: Json) -> str:

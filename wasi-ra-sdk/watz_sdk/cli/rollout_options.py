@@ -24,7 +24,9 @@ def add_rollout_options(parser: argparse.ArgumentParser, *, required: bool = Tru
     parser.add_argument(
         "--dry-run", action="store_true", help="show the waves and the boards that it won't fit"
     )
-    add = parser.add_argument_group("plan (default: one wave, rolled back at a failure)").add_argument
+    add = parser.add_argument_group(
+        "plan (default: one wave, rolled back at a failure)"
+    ).add_argument
     add(
         "--waves",
         metavar="1,10%,50%",

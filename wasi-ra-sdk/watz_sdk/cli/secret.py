@@ -3,7 +3,10 @@
 import argparse
 
 from watz_sdk.cli.actions import Actions, input_file, positive, print_listing, run_action
+from watz_sdk.cli.release import whole_id
+from watz_sdk.cli.rollout_options import add_rollout_options, request_of, start
 from watz_sdk.client import Client, Json
+from watz_sdk.errors import WatzError
 from watz_sdk.formats.fields import check_name
 
 run = run_action
@@ -20,6 +23,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="grant it only on this group's boards, or on `all`; may be repeated "
         "(default: as before, which at first is all)",
     )
+    setting.add_argument(
+        "--release",
+        action="append",
+        default=[],
+        help="with --to: only this release understands the new version; repeatable",
+    )
+    add_rollout_options(setting, required=False)
     actions.add("list", _list, "app", as_json=True)
     grant = actions.add("grant", _grant, "app", "name")
     grant.add_argument("groups", metavar="GROUP", nargs="*", help="or `all`; none withdraws it")
@@ -36,9 +46,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _set(client: Client, args: argparse.Namespace) -> None:
-    """store a new version of a secret; a FILE of `-` is standard input"""
-    file = input_file(args.file)
-    if args.unvetted:
+    """store a secret's new version, for all boards or to roll out; `-` is standard input"""
+    file, request = input_file(args.file), request_of(args)
+    if args.dry_run:
+        raise WatzError(
+            "A secret is stored before it is rolled out, so there is no dry run. "
+            "`watz app set --secret NAME=VERSION` has one."
+        )
+    if args.to:
+        releases = [whole_id(client, args.app, release) for release in args.release]
+        options = {"group": args.group, "unvetted": args.unvetted, "release": releases}
+        version = max(client.send("PUT", _path(args), file, staged=True, **options)["versions"])
+        print(f"Stored version {version} of {args.name}. Only a rollout gives it to boards.")
+        start(client, args, secrets={args.name: version})
+    elif request["plan"] or request["labels"] or args.release or args.wait:
+        raise WatzError("Those options are for a rollout. Say with --to which boards it is for.")
+    elif args.unvetted:
         _report(client.send("PUT", _path(args), file, group=args.group, unvetted=True))
     else:
         _report(client.set_secret(args.app, args.name, file, args.group))
