@@ -3,14 +3,14 @@
 import asyncio
 
 from watz_bench import attest_server
-from watz_bench.simulator.agent import Agent
+from watz_bench.simulator.agent import AT_WORK, Agent
 from watz_bench.simulator.fleet import APP, SECRET, simulated_fleet
 
 
 def test_simulated_boards_come_online_and_fetch_their_app_and_its_secret():
     with simulated_fleet(8) as fleet, fleet.services.client() as client:
-        root = fleet.services.keys.fleet_root_point
-        agents = [Agent(board, fleet.server(), root) for board in fleet.boards]
+        root, turns = fleet.services.keys.fleet_root_point, asyncio.Semaphore(AT_WORK)
+        agents = [Agent(board, fleet.server(), root, turns) for board in fleet.boards]
 
         def phases():
             return [d["apps"].get(APP, {}).get("phase") for d in client.devices(status="online")]
