@@ -147,10 +147,13 @@ def test_operators_change_does_not_vet_a_developers_settings(line, fleet):
     line.start(fleet.acting_as("developer", line.app), arguments=["evil.py"])
     line.start(environment={"A": "1"})
     tainted = line.launch(board)
+    line.report(board, "running")
+    line.fleet.settle(board)
     line.client.set_secret(line.app, "default", io.BytesIO(b"model"))
     assert line.told() == ["safe"] and line.attest(board, "default") == (1, b"model")
     with pytest.raises(WatzError):
         line.attest(board, "default", tainted)
+    assert line.launch(board).oldest_sequence > tainted.sequence  # nor does it fall back to them
 
 
 def test_settings_that_would_outgrow_a_launch_record_are_refused(line):

@@ -269,6 +269,14 @@ def test_rollout_that_lost_its_boards_never_opens_to_them():
     assert (status.state, status.is_open) == ("superseded", False)
 
 
+def test_wave_stops_taking_boards_when_it_keeps_losing_them():
+    def admitted(lost):
+        facts = Facts(Counts(queued=50, unreachable=lost), lost=lost)
+        return steps.advance(Status(), Plan(waves=["1"]), facts, MONDAY).admit
+
+    assert [admitted(lost) for lost in range(5)] == [1, 1, 1, 0, 0]
+
+
 def test_no_chain_of_changes_gives_a_protected_board_a_developers_settings():
     old, new, theirs = (bytes([number]) * 32 for number in range(3))
     releases = {r: ReleaseFacts(1, r != theirs, False, 0, {}) for r in (old, new, theirs)}

@@ -252,6 +252,26 @@ def test_later_rollout_wins_even_if_the_earlier_reaches_the_board_last(line):
     assert line.told() == ["earlier", "earlier"]
 
 
+def test_numbers_pass_what_boards_hold_after_a_backup_is_restored(line):
+    (board,) = line.established("old", 1)
+    held = line.fleet.desired(board).sequence
+    line.fleet.sql("SELECT setval('desired_sequence', 2)")
+    line.push("new")
+    assert line.launch(board).sequence > held
+
+
+def test_raised_minimum_version_reaches_the_launch_record_and_bars_a_rollback(line):
+    (board,) = line.established("old", 1)
+    line.succeed(rollout := line.push("new"), board)
+    line.client.call("PUT", f"/v1/apps/{line.app}/minimum-version", {"version": 2})
+    launch = line.launch(board)
+    assert (launch.version, launch.minimum_version) == (2, 2)
+    with pytest.raises(WatzError, match="minimum version"):
+        line.control(rollout, "rollback")
+    with pytest.raises(WatzError, match="minimum version"):
+        line.push("old")
+
+
 def test_labels_narrow_the_target_and_boards_follow_their_labels(line):
     site = unique("site")
     first, second = line.add(2, online=False)

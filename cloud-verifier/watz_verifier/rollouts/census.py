@@ -67,7 +67,8 @@ class Census:
     def facts(self) -> Facts:
         kinds = self.kinds.values()
         superseded = sum(k.boards for k in kinds if k.misfit == composing.SUPERSEDED)
-        return Facts(self.counts, superseded, any(kind.replaces for kind in kinds))
+        lost = sum(k.boards for k in kinds if k.wave and k.standing == "unreachable")
+        return Facts(self.counts, superseded, any(kind.replaces for kind in kinds), lost)
 
     def keys(self, standing: Standing | None) -> list[str]:
         return [key for key, kind in self.kinds.items() if standing in (None, kind.standing)]

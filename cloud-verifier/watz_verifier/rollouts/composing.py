@@ -54,6 +54,10 @@ class AppPolicy:
     def largest_bundle(self) -> int:
         return max((n for r in self.releases.values() for n in r.bundle_sizes.values()), default=0)
 
+    def is_strict_on(self, host: "Host") -> bool:
+        """Whether only vetted launches may run there."""
+        return self.guarded or host.protected
+
     def bars(self, release: bytes) -> bool:
         facts = self.releases[release]
         return facts.retired or facts.version < self.minimum_version
@@ -97,7 +101,7 @@ def compose(
     """Also says why a rollout was left out. Those `installed` have shown that they fit."""
     launch, left_out = Launch(()), {}
     for offer in chain:
-        found = _apply(offer, launch, policy, strict=host.protected or policy.guarded)
+        found = _apply(offer, launch, policy, strict=policy.is_strict_on(host))
         if offer.release and offer.id not in installed:
             found = _misfit(policy.releases[offer.release], host) or found
         if isinstance(found, Misfit):

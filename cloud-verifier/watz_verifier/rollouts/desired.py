@@ -16,8 +16,9 @@ _NUMBERS = ("volume_generation", "version", "minimum_version", "oldest_sequence"
 def check_signable(keys: OnlineKeys, arguments: Sequence[str], environment: Sequence[str]) -> None:
     """Refuse now what could not be signed for a board later."""
     numbers = dict.fromkeys(_NUMBERS, BIGINT_MAX)
-    strings = _encoded(arguments), _encoded(environment)
-    LaunchRecord("0" * 32, "a" * 63, BIGINT_MAX, bytes(32), *strings, **numbers).sign(keys.release)
+    words, variables = _encoded(arguments), _encoded(environment)
+    longest = LaunchRecord("0" * 32, "a" * 63, BIGINT_MAX, bytes(32), words, variables, **numbers)
+    longest.sign(keys.release)
 
 
 def _encoded(texts: Sequence[str]) -> list[bytes]:

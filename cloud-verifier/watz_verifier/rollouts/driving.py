@@ -1,12 +1,15 @@
 """Carries out rollouts' steps. Any replica does, under the fleet's lock, from stored facts."""
 
+import contextlib
 import datetime
+import logging
 import time
+from collections.abc import AsyncIterator
 from dataclasses import replace
 
 from watz_verifier.audit.store import SYSTEM, record
 from watz_verifier.context import Context
-from watz_verifier.database import Connection, try_lock
+from watz_verifier.database import UNAVAILABLE, Connection, try_lock
 from watz_verifier.problems import Conflict
 from watz_verifier.rollouts import news, steps, store
 from watz_verifier.rollouts.assignments import (
@@ -21,6 +24,8 @@ from watz_verifier.rollouts.models import Progress
 from watz_verifier.rollouts.steps import Status, Step
 from watz_verifier.rollouts.store import Stored
 from watz_verifier.webhooks.events import Event, announce
+
+_log = logging.getLogger(__name__)
 
 # After counting its boards, a rollout rests for so many times as long as that took.
 REST = 10
@@ -54,13 +59,13 @@ async def drive(context: Context) -> None:
                    WHERE standing IN ('waiting', 'fetching', 'trial')) < now()"""
     )
     while has_work:
-        async with context.pool.acquire() as db, db.transaction():
-            if not await try_lock(db, "fleet"):
+        async with _turn(context) as db:
+            if db is None:
                 return
             has_work = await news.take_news(db)
             if not has_work:
                 await news.time_out(db, listening_for)
-            await _step_those_due(db)
+        await _step_those_due(context)
 
 
 async def step(db: Connection, rollout: Stored, census: Census | None = None) -> None:
@@ -74,10 +79,7 @@ async def step(db: Connection, rollout: Stored, census: Census | None = None) ->
     except Conflict as error:
         decided = Step(steps.halt(rollout.status, f"{decided.status.reason} {error}"))
         has_moved_boards = await carry_out(db, rollout, decided)
-    status = decided.status
-    if status.state != rollout.status.state and status.state in ("halted", "rolled_back"):
-        action = "rollout.halt" if status.state == "halted" else "rollout.rollback"
-        await record(db, SYSTEM, None, action, rollout.app, rollout.facts | {"why": status.reason})
+    before, status = rollout.status, decided.status
     if decided.admit:
         await _admit(db, census, status.wave, decided.admit)
     rollout = replace(rollout, status=status)
@@ -85,6 +87,10 @@ async def step(db: Connection, rollout: Stored, census: Census | None = None) ->
         census = await take_census(db, rollout)
     await save_progress(db, census, await census.progress(db))
     await _schedule(db, rollout, is_busy=bool(decided.admit or has_moved_boards))
+    # Last, as every audited change waits from here until the commit.
+    if status.state != before.state and status.state in ("halted", "rolled_back"):
+        action = "rollout.halt" if status.state == "halted" else "rollout.rollback"
+        await record(db, SYSTEM, None, action, rollout.app, rollout.facts | {"why": status.reason})
 
 
 async def carry_out(db: Connection, rollout: Stored, decided: Step) -> bool:
@@ -138,21 +144,39 @@ async def retry_failures(db: Connection, rollout: Stored) -> bool:
 
 
 async def save_progress(db: Connection, census: Census, progress: Progress) -> None:
+    """Unless a step has counted the boards since this census began, or is counting them now."""
     rest = datetime.timedelta(seconds=REST * census.seconds * (1 + len(progress.skipped)))
     await db.execute(
         """UPDATE rollouts SET progress = $2, rested_at = clock_timestamp() + $3
-           WHERE id = (SELECT id FROM rollouts WHERE id = $1 FOR NO KEY UPDATE SKIP LOCKED)""",
-        *(census.rollout.id, progress.model_dump(), rest),
+           WHERE id = (SELECT id FROM rollouts WHERE id = $1 AND rested_at = $4
+                       FOR NO KEY UPDATE SKIP LOCKED)""",
+        *(census.rollout.id, progress.model_dump(), rest, census.rollout.rested_at),
     )
 
 
-async def _step_those_due(db: Connection) -> None:
+@contextlib.asynccontextmanager
+async def _turn(context: Context) -> AsyncIterator[Connection | None]:
+    """None if the fleet's lock is taken: the work keeps, and operators' changes go first."""
+    async with context.pool.acquire() as db, db.transaction():
+        yield db if await try_lock(db, "fleet") else None
+
+
+async def _step_those_due(context: Context) -> None:
     started = time.monotonic()
-    due = "SELECT id FROM rollouts WHERE step_at <= clock_timestamp() ORDER BY step_at LIMIT 100"
-    for (number,) in await db.fetch(due):
-        await step(db, await store.find(db, number))
-        if time.monotonic() - started > _TURN_SECONDS:
-            return
+    due = "SELECT id FROM rollouts WHERE step_at <= now() ORDER BY step_at LIMIT 1"
+    while time.monotonic() - started < _TURN_SECONDS:
+        async with _turn(context) as db:
+            if db is None or not (number := await db.fetchval(due)):
+                return
+            try:
+                async with db.transaction():
+                    await step(db, await store.hold(db, number))
+            except UNAVAILABLE:
+                raise
+            except Exception:  # no rollout may hold up the others
+                _log.exception("Rollout %d could not take its step", number)
+                later = "UPDATE rollouts SET step_at = now() + '1 minute' WHERE id = $1"
+                await db.execute(later, number)
 
 
 async def _admit(db: Connection, census: Census, wave: int, count: int) -> None:

@@ -18,6 +18,9 @@ _LAUNCH = """
     SET launch_sequence = excluded.launch_sequence, attested = false, spent = false,
         oldest_sequence = coalesce(a.confirmed_sequence, 0),
         confirmed_oldest = CASE WHEN NOT a.spent THEN a.confirmed_oldest END"""
+_CUT_OFF = f"""
+    UPDATE assignments SET oldest_sequence = launch_sequence, confirmed_sequence = NULL,
+                           confirmed_oldest = NULL WHERE {_BOARDS_APPS}"""
 _SKIP = """
     UPDATE rollout_boards SET standing = 'skipped', deadline = NULL
     WHERE (device_id, rollout) IN (SELECT * FROM unnest($1::text[], $2::bigint[]))"""
@@ -40,7 +43,10 @@ _FOLLOW = """
 
 
 async def next_sequence(db: Connection) -> int:
-    return int(await db.fetchval("SELECT nextval('desired_sequence')"))
+    """Never below the time, so that a restored backup soon passes the numbers that boards hold."""
+    query = """SELECT setval('desired_sequence', greatest(
+                   nextval('desired_sequence'), (extract(epoch FROM now()) * 1000)::bigint))"""
+    return int(await db.fetchval(query))
 
 
 class Issuer:
@@ -53,9 +59,10 @@ class Issuer:
 
     async def issue(self, app: str, launch: Launch, policy: AppPolicy) -> int:
         if launch not in self._sequences:
-            self._sequences[launch] = await self._db.fetchval(
-                """INSERT INTO launches VALUES (DEFAULT, $1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
-                   RETURNING sequence""",
+            self._sequences[launch] = await next_sequence(self._db)
+            await self._db.execute(
+                "INSERT INTO launches VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
+                self._sequences[launch],
                 *(app, launch.rollouts, launch.release, launch.arguments, launch.environment),
                 *(launch.run, launch.vetted, dict(launch.secrets)),
                 *(policy.releases[launch.release or b""].version, policy.minimum_version),
@@ -73,6 +80,7 @@ class Issuer:
                 each.append((_LAUNCH, (app, await self.issue(app, launch, policies[app]))))
             each += [(_REMOVE, (app,)) for app in changes.removed]
             each += [(_RESTORE, (app,)) for app in changes.restored]
+            each += [(_CUT_OFF, (app,)) for app in changes.cut_off]
             if each:
                 renumbered += boards
             each += [(_SKIP, (rollout,)) for rollout in changes.skipped]
@@ -90,6 +98,6 @@ class Issuer:
             self.has_renumbered = True
             change = "UPDATE devices SET desired_sequence = $1 WHERE id = ANY($2)"
             await self._db.execute(change, await next_sequence(self._db), renumbered)
-        for statement in (_REMOVE, _RESTORE, _LAUNCH, _SKIP, _FOLLOW):
+        for statement in (_REMOVE, _RESTORE, _LAUNCH, _CUT_OFF, _SKIP, _FOLLOW):
             if rows[statement]:
                 await self._db.execute(statement, *zip(*rows[statement], strict=True))

@@ -216,5 +216,5 @@ async def _hold(
 
 async def _go_on(db: Connection, rollout: Stored, status: Status) -> RolloutDetail:
     await driving.carry_out(db, rollout, Step(status))
-    await driving.step(db, await store.find(db, rollout.id))
+    await driving.step(db, await store.hold(db, rollout.id))
     return await views.detail(db, rollout.id)

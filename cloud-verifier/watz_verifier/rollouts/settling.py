@@ -12,13 +12,14 @@ from watz_verifier.rollouts.models import Standing
 
 
 class Issued(NamedTuple):
-    """A launch that has a sequence. The rollouts decide its release, settings and secrets."""
+    """A launch that has a sequence. The rollouts decide its settings and secrets."""
 
     sequence: int
     rollouts: tuple[int, ...]
     run: bool
     minimum_version: int
     vetted: bool
+    release: bytes
 
     def is_for(self, launch: Launch, policy: AppPolicy) -> bool:
         wanted = launch.rollouts, launch.run, policy.minimum_version
@@ -56,6 +57,7 @@ class Following(NamedTuple):
 @dataclass
 class Changes:
     launched: dict[str, Launch] = field(default_factory=dict)
+    cut_off: list[str] = field(default_factory=list)  # launched, and never to go back
     restored: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
     vetted: list[int] = field(default_factory=list)  # sequences
@@ -93,6 +95,8 @@ def settle(board: Board, offers: Sequence[Offer], policies: Mapping[str, AppPoli
         # A withdrawn release stays, stopped, as its record is what raises the board's floor.
         launch = replace(launch, run=launch.run and not is_barred)
         is_new = _assign(changes, app, had, launch, policy, may_restore=not lacking)
+        if app in changes.launched and had and not _may_fall_back(had, policy, board.host):
+            changes.cut_off.append(app)
         for rollout in lacking:
             part = board.parts.get(rollout)
             if (is_new or part.standing in ("queued", "skipped")) if part else board.reachable:
@@ -138,6 +142,14 @@ def _wanted(board: Board, had: Assigned | None, offers: list[Offer], policy: App
     installed = {rollout for rollout, part in parts.items() if part.standing == "updated"}
     installed.update(had.current.rollouts if had else ())
     return compose(chain, policy, board.host, frozenset(installed))[0]
+
+
+def _may_fall_back(had: Assigned, policy: AppPolicy, host: Host) -> bool:
+    """Unvetted code could read what the new launch saves in the volume."""
+    earlier = (launch for launch in (had.current, had.confirmed) if launch)
+    return not policy.is_strict_on(host) or all(
+        launch.vetted and policy.releases[launch.release].vetted for launch in earlier
+    )
 
 
 def _assign(

@@ -8,7 +8,8 @@ from watz_verifier.rollouts.models import Counts, Standing, State, Wait
 from watz_verifier.rollouts.plans import Plan, at_most
 
 _NOT_BEGUN: tuple[Standing, ...] = ("queued", "waiting", "unreachable")
-_NOT_STARTED: tuple[Standing, ...] = (*_NOT_BEGUN, "fetching")
+_NOT_STARTED: tuple[Standing, ...] = (*_NOT_BEGUN, "fetching", "skipped")
+_FEW = 3
 _HELD: tuple[State, ...] = ("paused", "halted", "cancelled", "rolled_back")
 
 
@@ -28,6 +29,7 @@ class Facts(NamedTuple):
     counts: Counts
     superseded: int = 0  # boards that later rollouts have taken
     can_go_back: bool = True  # some board had the app before
+    lost: int = 0  # boards that were let in, and are unreachable
     slack: float = 1  # seconds of unused rate that it may catch up on
 
 
@@ -146,7 +148,11 @@ def _admit(status: Status, plan: Plan, facts: Facts, now: datetime.datetime) -> 
     if plan.window and not plan.window.is_open(now):
         waiting_for = "window" if status.waiting_for == "boards" else status.waiting_for
         return Step(replace(status, waiting_for=waiting_for), is_shut=True)
-    places = plan.reach(status.wave, counts.total) - counts.done - counts.under_way
+    reach = plan.reach(status.wave, counts.total)
+    places = reach - counts.done - counts.under_way
+    # Others take lost boards' places, but not without end: the release may be what loses them.
+    if status.wave < plan.last_wave and facts.lost >= max(_FEW, reach):
+        places = 0
     wanted = max(0, min(counts.queued, places))
     if not (plan.rate and wanted):
         return Step(status, wanted)

@@ -54,6 +54,11 @@ async def find(db: Database, rollout: int) -> Stored:
     raise NotFound(f"There is no rollout {rollout}. `watz rollout list` shows them.")
 
 
+async def hold(db: Connection, rollout: int) -> Stored:
+    await db.execute("SELECT FROM rollouts WHERE id = $1 FOR NO KEY UPDATE", rollout)
+    return await find(db, rollout)
+
+
 async def save_status(db: Connection, rollout: int, status: Status) -> None:
     values = ", ".join(f"${number}" for number in range(2, len(_STATUS) + 2))
     await db.execute(

@@ -56,7 +56,7 @@ CREATE INDEX ON rollouts (step_at) WHERE step_at IS NOT NULL;
 
 -- Boards that are given the same together share a row. A signed record may be kept, so these stay.
 CREATE TABLE launches (
-    sequence bigint PRIMARY KEY DEFAULT nextval('desired_sequence'),
+    sequence bigint PRIMARY KEY,
     app text NOT NULL,
     rollouts bigint[] NOT NULL,
     release bytea NOT NULL,
