@@ -1,4 +1,4 @@
-"""Releases, deployments and the gateway, as a board on the broker sees them."""
+"""Releases, pushes and the gateway, as a board on the broker sees them."""
 
 import os
 

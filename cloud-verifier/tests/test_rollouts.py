@@ -302,6 +302,7 @@ def test_boards_that_it_will_not_fit_are_named_beforehand_and_follow_once_it_doe
     line.connect(full, free_disk=MIB)
     eventually(lambda: line.told() == ["new", None, "new", None])
     line.connect(full, free_disk=100)  # as the release has filled it
+    line.show(rollout)
     line.client.endorse(full.id, name=unique("name"))
     assert line.told() == ["new", None, "new", None]
 

@@ -98,7 +98,8 @@ async def time_out(db: Connection, listening_for: float) -> None:
     async with by_index(db):
         rows = await db.fetch(
             f"""{_COURSES} WHERE b.standing IN ('waiting', 'fetching', 'trial') AND deadline < now()
-                AND least((plan -> 'timeout')::integer, 60) <= $1::float LIMIT {AT_ONCE}""",
+                AND least((plan -> 'timeout')::integer, 60) <= $1::float
+                AND device_id NOT IN (SELECT device_id FROM board_news) LIMIT {AT_ONCE}""",
             listening_for,
         )
     followed = [_Followed.of(row) for row in rows]
