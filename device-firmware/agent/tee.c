@@ -2,6 +2,7 @@
 
 #include "door/clock.h"
 #include "wire/launch.h"
+#include "wire/standing.h"
 #include "wire/ta_commands.h"
 
 #include <stdio.h>
@@ -76,14 +77,18 @@ static watz_code call_once(const char *step, uint32_t command, TEEC_Operation *o
 
 watz_code tee_identify(struct board *board)
 {
+    *board = (struct board){0};
+
     TEEC_Operation operation = {
-        .paramTypes = TEEC_PARAM_TYPES(TEEC_MEMREF_TEMP_OUTPUT, TEEC_MEMREF_TEMP_OUTPUT, TEEC_NONE,
-                                       TEEC_NONE),
+        .paramTypes = TEEC_PARAM_TYPES(TEEC_MEMREF_TEMP_OUTPUT, TEEC_MEMREF_TEMP_OUTPUT,
+                                       TEEC_MEMREF_TEMP_OUTPUT, TEEC_VALUE_OUTPUT),
         .params = {{.tmpref = {board->attestation_key, WATZ_POINT_SIZE}},
-                   {.tmpref = {board->fleet_root, WATZ_POINT_SIZE}}},
+                   {.tmpref = {board->fleet_root, WATZ_POINT_SIZE}},
+{.tmpref = {board->target, WATZ_TARGET_MAX}}},
     };
     watz_code code = call_once("identifying the board", WATZ_TA_IDENTIFY, &operation);
 
+    board->secure_memory = (uint64_t)operation.params[3].value.a << 32 | operation.params[3].value.b;
     return code == WATZ_OK ? watz_device_id(board->attestation_key, board->id) : code;
 }
 
@@ -102,17 +107,30 @@ watz_code tee_platform_evidence(const uint8_t anchor[WATZ_DIGEST_SIZE],
     return code;
 }
 
-static TEEC_Result request_stop(struct session *stopper, struct watz_bytes name)
+watz_code tee_note_launch(struct watz_bytes key_list, struct watz_bytes launch)
+{
+    TEEC_Operation operation = {
+        .paramTypes = TEEC_PARAM_TYPES(TEEC_MEMREF_TEMP_INPUT, TEEC_MEMREF_TEMP_INPUT,
+                                       TEEC_VALUE_OUTPUT, TEEC_NONE),
+        .params = {{.tmpref = {(void *)key_list.data, key_list.size}},
+                   {.tmpref = {(void *)launch.data, launch.size}}},
+    };
+    watz_code code = call_once("noting a launch", WATZ_TA_NOTE_LAUNCH, &operation);
+
+    return code == WATZ_OK ? (watz_code)operation.params[2].value.a : code;
+}
+
+static TEEC_Result ask_core(struct session *stopper, uint32_t command, struct watz_bytes name)
 {
     TEEC_Operation operation = {
         .paramTypes = TEEC_PARAM_TYPES(TEEC_MEMREF_TEMP_INPUT, TEEC_NONE, TEEC_NONE, TEEC_NONE),
         .params = {{.tmpref = {(void *)name.data, name.size}}},
     };
 
-    return TEEC_InvokeCommand(&stopper->session, WATZ_STOP_APP, &operation, NULL);
+    return TEEC_InvokeCommand(&stopper->session, command, &operation, NULL);
 }
 
-watz_code tee_stop_app(struct watz_bytes name, bool *found)
+static watz_code ask_core_once(const char *step, uint32_t command, struct watz_bytes name, bool *found)
 {
     struct session stopper;
     watz_code code = open_session(&stopper, &stop_uuid);
@@ -121,15 +139,30 @@ watz_code tee_stop_app(struct watz_bytes name, bool *found)
     if (code != WATZ_OK)
         return code;
 
-    TEEC_Result result = request_stop(&stopper, name);
+    TEEC_Result result = ask_core(&stopper, command, name);
     close_session(&stopper);
     *found = result == TEEC_SUCCESS;
-    return judge("stopping the app", result == TEEC_ERROR_ITEM_NOT_FOUND ? TEEC_SUCCESS : result);
+    return judge(step, result == TEEC_ERROR_ITEM_NOT_FOUND ? TEEC_SUCCESS : result);
+}
+
+watz_code tee_stop_app(struct watz_bytes name, bool *found)
+{
+    return ask_core_once("stopping the app", WATZ_STOP_APP, name, found);
+}
+
+watz_code tee_end_lease(struct watz_bytes name, bool *was_leased)
+{
+    return ask_core_once("ending the lease", WATZ_END_LEASE, name, was_leased);
+}
+
+void tee_keep_lease(struct tee *tee)
+{
+    ask_core(&tee->link->stopper, WATZ_KEEP_LEASE, watz_text(tee->link->name));
 }
 
 void tee_interrupt(struct tee *tee)
 {
-    request_stop(&tee->link->stopper, watz_text(tee->link->name));
+    ask_core(&tee->link->stopper, WATZ_STOP_APP, watz_text(tee->link->name));
 }
 
 static watz_code load(struct tee *tee, const struct app_files *files)
@@ -156,7 +189,7 @@ static watz_code load(struct tee *tee, const struct app_files *files)
     }
 
     const uint64_t now = watz_wall_clock_now_ns();
-    *value = (TEEC_Value){.a = (uint32_t)(now >> 32), .b = (uint32_t)now};
+    *value = (TEEC_Value){.a = (uint32_t)(now / WATZ_NANOSECONDS), .b = (uint32_t)(now % WATZ_NANOSECONDS) | (files->attest ? WATZ_START_ATTEST : 0)};
     if (code == WATZ_OK)
         code = judge("starting the app",
                      TEEC_InvokeCommand(&app->session, WATZ_TA_START, &operation, NULL));

@@ -2,6 +2,7 @@
 #ifndef WATZ_AGENT_TEE_H
 #define WATZ_AGENT_TEE_H
 
+#include "wire/bundle.h"
 #include "wire/door.h"
 #include "wire/evidence.h"
 
@@ -18,6 +19,8 @@ struct board {
     uint8_t id[WATZ_DEVICE_ID_SIZE];
     uint8_t attestation_key[WATZ_POINT_SIZE];
     uint8_t fleet_root[WATZ_POINT_SIZE];
+    char target[WATZ_TARGET_MAX + 1]; /* what a bundle must be compiled for */
+    uint64_t secure_memory; /* bytes */
 };
 
 /* What the TA needs to start an app. */
@@ -25,6 +28,7 @@ struct app_files {
     struct watz_bytes key_list;
     struct watz_bytes launch;
     struct watz_bytes bundle;
+    bool attest; /* before any app code runs */
 };
 
 /* What libteec said about this thread's last call; empty if the call got through. */
@@ -38,6 +42,12 @@ watz_code tee_platform_evidence(const uint8_t anchor[WATZ_DIGEST_SIZE],
 /* `found` tells whether the app had an instance. */
 watz_code tee_stop_app(struct watz_bytes name, bool *found);
 
+/* Has the TA raise the app's floors to a launch record. Starts nothing. */
+watz_code tee_note_launch(struct watz_bytes key_list, struct watz_bytes launch);
+
+/* Locks a leased app's volume until it attests. If the app runs, the caller then stops it. */
+watz_code tee_end_lease(struct watz_bytes name, bool *was_leased);
+
 /* Opens an instance and loads the app. Unless it returns WATZ_OK, there is nothing to close. */
 watz_code tee_start(struct tee *tee, const struct app_files *files);
 
@@ -46,6 +56,9 @@ watz_code tee_resume(struct tee *tee);
 
 /* From another thread: makes tee_resume() return, if the app is computing. Needs no privilege. */
 void tee_interrupt(struct tee *tee);
+
+/* Likewise: has the app's next running time paid from its lease, if that is due. */
+void tee_keep_lease(struct tee *tee);
 
 void tee_close(struct tee *tee);
 

@@ -1,5 +1,6 @@
 #include "door/storage.h"
 
+#include "door/sealed_keys.h"
 #include "wire/door_storage.h"
 
 #include <errno.h>
@@ -155,6 +156,12 @@ void watz_storage_open(struct watz_storage *storage, const char *folder)
 void watz_storage_serve(struct watz_storage *storage, struct watz_door_message *message)
 {
     struct watz_door_header *header = &message->header;
+
+    if (header->type == WATZ_DOOR_STORE_KEY || header->type == WATZ_DOOR_LOAD_KEY) {
+        watz_sealed_keys_serve(storage->folder, message);
+        return;
+    }
+
     const watz_code code = dispatch(storage, message);
     const bool has_blocks = code == WATZ_OK && header->type == WATZ_DOOR_READ_BLOCKS;
 

@@ -8,6 +8,6 @@
 bool watz_host_is_guarded(const void *address);
 
 /* From another thread: ends the app when it next runs its own code. */
-void watz_host_stop_app(void);
+void watz_host_stop_app(watz_code reason);
 
 #endif

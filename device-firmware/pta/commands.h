@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "wire/evidence.h"
+#include "wire/standing.h"
 
 /* clang-format off */
 #define WATZ_PTA_UUID \
@@ -29,8 +30,8 @@ enum watz_pta_command {
     /* [0] in value: the new size of linear memory, a multiple of 64 KiB. */
     WATZ_PTA_GROW_MEMORY = 4,
     /*
-     * [0] in memory: struct watz_pta_seal. TEE_ERROR_BAD_STATE if the instance is sealed,
-     * TEE_ERROR_BUSY if the app has another one, TEE_ERROR_SECURITY if the key list is too old.
+     * [0] in memory: struct watz_pta_seal. Raises the floors as NOTE_LAUNCH does.
+     * TEE_ERROR_BAD_STATE if the instance is sealed, TEE_ERROR_BUSY if the app has another one.
      */
     WATZ_PTA_SEAL = 5,
     /*
@@ -38,13 +39,27 @@ enum watz_pta_command {
      * [1] in memory: the anchor. [2] out memory: the evidence.
      */
     WATZ_PTA_EVIDENCE = 6,
-    /* The next three need the seal, and refuse the apps of `watz run`. [0] out memory: the key. */
+    /*
+     * The next five need the seal, and refuse the apps of `watz run`. [0] out memory: the key.
+     * Also refused to a withdrawn release, and to a leased app that has no paid time.
+     */
     WATZ_PTA_VOLUME_KEY = 7,
     /* [0] out memory: struct watz_pta_volume, which is all zeros until it is first written. */
     WATZ_PTA_READ_VOLUME = 8,
     /* [0] in memory: struct watz_pta_volume. TEE_ERROR_SECURITY for a lower generation. */
     WATZ_PTA_WRITE_VOLUME = 9,
+    /* [0] out memory: a key that only this release of this app gets, and only on this board. */
+    WATZ_PTA_SEALING_KEY = 10,
+    /* [0] in/out memory: struct watz_lease_call. */
+    WATZ_PTA_LEASE = 11,
+    /* After the seal, once. [0] in memory: struct watz_pta_code. */
+    WATZ_PTA_SEAL_CODE = 12,
+    /* Before the seal. [0] in memory: struct watz_launch_terms. */
+    WATZ_PTA_NOTE_LAUNCH = 13,
 };
+
+/* The result of SEAL or NOTE_LAUNCH for what lies below a floor, with a watz_code added to it. */
+#define WATZ_PTA_REFUSAL 0x57410000U
 
 /* Gives the nanoseconds since the board started. A system call, as a command costs far more. */
 #define WATZ_PTA_CLOCK_CALL 0x1000
@@ -57,18 +72,24 @@ struct watz_pta_volume {
 struct watz_pta_keys {
     uint8_t attestation[WATZ_POINT_SIZE];
     uint8_t fleet_root[WATZ_POINT_SIZE];
+    uint8_t unused[6];
+    uint64_t secure_memory; /* bytes */
 };
 
 struct watz_pta_seal {
     struct watz_identity identity;
-    /* Of the key list under which the app's documents were verified. */
-    uint64_t key_list_serial;
-    /* The start of a mapping, and how much of it becomes read-and-execute. */
-    uint64_t code;
-    uint64_t code_size;
+    struct watz_launch_terms terms;
     /* A fault or a stop while the app runs on this mapping continues at `divert_entry`. */
     uint64_t stack;
     uint64_t divert_entry;
+    /* Likewise, if it computes on past the end of its lease. */
+    uint64_t lease_entry;
+};
+
+/* The start of a mapping, and how much of it becomes read-and-execute. */
+struct watz_pta_code {
+    uint64_t start;
+    uint64_t size;
 };
 
 /* The argument of `divert_entry`: 0 for a fault, anything else for a stop. */

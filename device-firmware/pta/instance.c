@@ -10,9 +10,8 @@
 #include <tee_syscall_numbers.h>
 
 #include "pta/address_space.h"
-#include "pta/key_list_floor.h"
-
-#define NANOSECONDS 1000000000ULL
+#include "pta/floors.h"
+#include "pta/lease.h"
 
 static LIST_HEAD(, watz_instance) sealed_instances = LIST_HEAD_INITIALIZER(sealed_instances);
 static unsigned int sealed_instances_lock = SPINLOCK_UNLOCK;
@@ -55,6 +54,8 @@ static vaddr_t divert(struct user_mode_supervisor *supervisor, enum user_mode_ev
         return 0;
     if (event == USER_MODE_EVENT_FAULT || atomic_load_uint(&instance->stop_requested))
         return instance->divert_entry;
+    if (event == USER_MODE_EVENT_PREEMPTED && watz_lease_is_overrun(instance))
+        return instance->lease_entry;
     return 0;
 }
 
@@ -63,24 +64,26 @@ static void release(struct user_mode_supervisor *supervisor)
     struct watz_instance *instance = to_instance(supervisor);
 
     if (instance->sealed) {
-        const uint32_t exceptions = cpu_spin_lock_xsave(&sealed_instances_lock);
+        watz_records_lock();
 
+        const uint32_t exceptions = cpu_spin_lock_xsave(&sealed_instances_lock);
         LIST_REMOVE(instance, sealed_link);
         cpu_spin_unlock_xrestore(&sealed_instances_lock, exceptions);
+        watz_records_unlock();
     }
     watz_space_wipe_ta_data(instance);
     mobj_put(instance->memory);
     free(instance);
 }
 
-static uint64_t read_clock(void)
+uint64_t watz_clock_ns(void)
 {
     const uint64_t ticks = barrier_read_counter_timer();
     const uint64_t hertz = read_cntfrq();
 
     static_assert(USER_MODE_SCN_CLOCK == WATZ_PTA_CLOCK_CALL);
 
-    return ticks / hertz * NANOSECONDS + ticks % hertz * NANOSECONDS / hertz;
+    return ticks / hertz * WATZ_NANOSECONDS + ticks % hertz * WATZ_NANOSECONDS / hertz;
 }
 
 struct watz_instance *watz_instance_of(struct user_mode_ctx *context)
@@ -91,14 +94,15 @@ struct watz_instance *watz_instance_of(struct user_mode_ctx *context)
         if (!instance)
             return NULL;
         instance->supervisor =
-            (struct user_mode_supervisor){allows_scall, divert, release, read_clock};
+            (struct user_mode_supervisor){allows_scall, divert, release, watz_clock_ns};
         instance->context = context;
         context->supervisor = &instance->supervisor;
     }
     return to_instance(context->supervisor);
 }
 
-static struct watz_instance *find_locked(const char *app)
+/* The list changes only under both locks, so either is enough to read it. */
+struct watz_instance *watz_instance_named(const char *app)
 {
     struct watz_instance *instance = NULL;
 
@@ -123,44 +127,58 @@ static bool has_other_sessions(struct user_mode_ctx *context)
 TEE_Result watz_instance_seal(struct watz_instance *instance, const struct watz_pta_seal *seal)
 {
     const struct vm_region *stack = watz_space_find(instance, seal->stack);
-    const struct vm_region *code = watz_space_find(instance, seal->code);
-    const char *app = seal->identity.app;
 
     if (instance->sealed)
         return TEE_ERROR_BAD_STATE;
-    if (!stack || !code || stack == code || seal->code_size > code->size ||
-        strnlen(app, sizeof(seal->identity.app)) == sizeof(seal->identity.app))
+    if (!stack || memcmp(seal->identity.app, seal->terms.app, sizeof(seal->terms.app)) != 0)
         return TEE_ERROR_BAD_PARAMETERS;
     if (has_other_sessions(instance->context))
         return TEE_ERROR_ACCESS_DENIED;
 
-    const TEE_Result result = watz_key_list_floor_raise(seal->key_list_serial);
+    /* This checks the name too. */
+    const TEE_Result result = watz_floors_raise(&seal->terms);
     if (result != TEE_SUCCESS)
         return result;
+    if (watz_instance_named(seal->identity.app))
+        return TEE_ERROR_BUSY;
 
     instance->identity = seal->identity;
+    instance->version = seal->terms.own.version;
     /* The hole below the stack counts, so that running into it is a trap too. */
     instance->stack_start = stack->va - WATZ_SPACE_HOLE;
     instance->stack_end = stack->va + stack->size;
     instance->divert_entry = seal->divert_entry;
+    instance->lease_entry = seal->lease_entry;
+    instance->sealed = true;
 
     const uint32_t exceptions = cpu_spin_lock_xsave(&sealed_instances_lock);
-    if (!find_locked(app)) {
-        LIST_INSERT_HEAD(&sealed_instances, instance, sealed_link);
-        instance->sealed = true;
-    }
+    LIST_INSERT_HEAD(&sealed_instances, instance, sealed_link);
     cpu_spin_unlock_xrestore(&sealed_instances_lock, exceptions);
-    if (!instance->sealed)
-        return TEE_ERROR_BUSY;
+    return TEE_SUCCESS;
+}
 
-    /* Last, so that no failure leaves executable pages with an instance that has no identity. */
-    return watz_space_make_executable(instance, seal->code, seal->code_size);
+/* A step of its own, as a confidential release's code is known only after it has attested. */
+TEE_Result watz_instance_seal_code(struct watz_instance *instance, const struct watz_pta_code *code)
+{
+    const struct vm_region *pages = watz_space_find(instance, code->start);
+
+    if (!instance->sealed || instance->has_code)
+        return TEE_ERROR_BAD_STATE;
+    if (!pages || pages->va + pages->size == instance->stack_end || code->size > pages->size)
+        return TEE_ERROR_BAD_PARAMETERS;
+    instance->has_code = true;
+    return watz_space_make_executable(instance, code->start, code->size);
+}
+
+bool watz_instance_has_record(const struct watz_instance *instance)
+{
+    return instance->sealed && watz_is_name(watz_identity_app(&instance->identity));
 }
 
 bool watz_instance_request_stop(const char *app)
 {
     const uint32_t exceptions = cpu_spin_lock_xsave(&sealed_instances_lock);
-    struct watz_instance *instance = find_locked(app);
+    struct watz_instance *instance = watz_instance_named(app);
 
     if (instance)
         atomic_store_uint(&instance->stop_requested, 1);

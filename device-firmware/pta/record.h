@@ -14,18 +14,25 @@ struct watz_record {
     char app[WATZ_NAME_MAX + 1]; /* padded with NULs */
     uint64_t format;
     struct watz_pta_volume volume;
-    uint64_t version_floor;
-    uint64_t launch_sequence;
+    struct watz_floors floors;
     uint64_t key_list_serial; /* in the board's own record alone */
-    uint8_t spare[104];
+    struct watz_lease lease;
+    uint8_t spare[88];
 };
 
 static_assert(sizeof(struct watz_record) == 240);
 
-/*
- * The board supplies these two: boards/qemu/optee/records.c or boards/rpmb/records.c. They may run
- * at the same time, but never for the same app.
- */
+/* Held from a read to its write, or an older record could overwrite a newer one. */
+void watz_records_lock(void);
+void watz_records_unlock(void);
+
+/* A record that was never written is all zeros. `app` has at most WATZ_NAME_MAX characters. */
+TEE_Result watz_record_read(const char *app, struct watz_record *record);
+
+/* Follows the read of that record. Writes nothing if nothing has changed. */
+TEE_Result watz_record_write(const struct watz_record *record);
+
+/* The board supplies these two: boards/qemu/optee/records.c or boards/rpmb/records.c. */
 
 /* Fills in the record that `record->app` names. TEE_ERROR_ITEM_NOT_FOUND only if none was stored.
  */

@@ -5,6 +5,6 @@ incdirs_ext-y += $(WIRE_INCLUDE_DIRS)
 cppflags-y += $(WIRE_DEFINITIONS)
 cflags-remove-y += -Wdeclaration-after-statement -Waggregate-return -Wswitch-default
 
-srcs-y += address_space.c attestation_key.c entry.c instance.c key_list_floor.c pages.c
-srcs-y += platform.c stop.c volume.c
+srcs-y += address_space.c attestation_key.c entry.c floors.c instance.c lease.c pages.c
+srcs-y += platform.c record.c stop.c volume.c
 srcs-y += $(WIRE_WRITER_SOURCES)

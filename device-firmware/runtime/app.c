@@ -1,11 +1,22 @@
 #include "runtime/app.h"
 
+#include "runtime/admission.h"
 #include "runtime/clock.h"
+#include "runtime/door.h"
 #include "runtime/engine.h"
 #include "runtime/linear_memory.h"
 #include "runtime/port.h"
 
 static struct watz_app app;
+static uint8_t device_id[WATZ_DEVICE_ID_SIZE];
+static bool must_attest;
+
+/* Of the bundle, in secure memory, until its code is loaded. */
+static struct {
+    uint8_t *pages;
+    size_t size;
+    struct watz_bytes aot;
+} copy;
 
 const struct watz_app *watz_app(void)
 {
@@ -38,18 +49,36 @@ static watz_code keep_lists(struct watz_manifest *manifest)
     return code;
 }
 
-static watz_code verify_launch(const struct watz_start *start,
-                               const uint8_t fleet_root[WATZ_POINT_SIZE])
+/* An instance has one attempt, so that nothing of a refused one is left for the next. */
+static watz_code verify_launch(struct watz_bytes key_list, struct watz_bytes launch)
 {
-    struct watz_bytes key_list = start->key_list;
-    struct watz_bytes launch = start->launch;
+    static bool attempted;
+    uint8_t attestation_key[WATZ_POINT_SIZE];
+    uint8_t fleet_root[WATZ_POINT_SIZE];
     watz_code code;
 
-    if ((code = keep(&key_list, WATZ_KEY_LIST_MAX)) != WATZ_OK ||
+    if (attempted)
+        return WATZ_ALREADY_SEALED;
+    attempted = true;
+    if ((code = watz_port_keys(attestation_key, fleet_root)) != WATZ_OK ||
+        (code = watz_device_id(attestation_key, device_id)) != WATZ_OK ||
+        (code = keep(&key_list, WATZ_KEY_LIST_MAX)) != WATZ_OK ||
         (code = keep(&launch, WATZ_LAUNCH_MAX)) != WATZ_OK ||
         (code = watz_key_list_verify(key_list, fleet_root, &app.keys)) != WATZ_OK)
         return code;
     return watz_launch_verify(launch, &app.keys.release, &app.launch);
+}
+
+static struct watz_launch_terms terms_of_launch(void)
+{
+    struct watz_launch_terms terms = {
+        .key_list_serial = app.keys.serial,
+        .own = {app.launch.version, app.launch.sequence},
+        .least = {app.launch.minimum_version, app.launch.oldest_sequence},
+    };
+
+    memcpy(terms.app, app.launch.app.data, app.launch.app.size);
+    return terms;
 }
 
 static struct watz_identity identity_of(const struct watz_bundle *bundle)
@@ -72,66 +101,100 @@ static size_t stack_size_of(const struct watz_manifest *manifest)
     return (mebibytes > 16 ? mebibytes : 16) * 32 * 1024;
 }
 
-static watz_code load_and_seal(uint8_t *file, size_t size,
-                               const uint8_t device_id[WATZ_DEVICE_ID_SIZE])
+/* `key` is NULL unless the code is encrypted. */
+static watz_code load_code(const uint8_t *key)
 {
+    uint8_t nonce[WATZ_GCM_NONCE_SIZE];
+    struct watz_bytes aot = copy.aot, code_pages;
+    watz_code code = WATZ_OK;
+
+    if (key) {
+        memcpy(nonce, aot.data, sizeof(nonce));
+        aot = WATZ_BYTES(aot.data + sizeof(nonce), aot.size - sizeof(nonce));
+    }
+    /* WAMR's loader takes the file to be aligned. This overwrites the header. */
+    memmove(copy.pages, aot.data, aot.size);
+    if (key) {
+        code = watz_gcm_open(key, nonce, WATZ_BYTES(copy.pages, aot.size), copy.pages);
+        aot.size -= WATZ_GCM_TAG_SIZE;
+    }
+    if (code == WATZ_OK && (code = watz_engine_load(copy.pages, aot.size, &code_pages)) == WATZ_OK)
+        code = watz_port_seal_code(code_pages);
+    watz_port_unmap(copy.pages, copy.size);
+    return code;
+}
+
+/* On the app's stack, as attesting needs the door. */
+static _Noreturn void admit_and_run(void)
+{
+    uint8_t key[WATZ_GCM_KEY_SIZE];
+    const bool has_attested = watz_admit(must_attest, key);
+    const watz_code code = app.manifest.confidential ? load_code(key) : WATZ_OK;
+
+    watz_wipe(key, sizeof(key));
+    if (code != WATZ_OK)
+        watz_door_exit(code, 0, "");
+    watz_door_call((struct watz_door_header){WATZ_DOOR_STARTED, 0, has_attested, 0}, 0, NULL);
+    watz_engine_run();
+}
+
+static watz_code verify_and_seal(void)
+{
+    const struct watz_launch_terms terms = terms_of_launch();
     struct watz_bundle bundle;
-    struct watz_bytes code_pages;
     watz_code code;
 
-    if ((code = watz_bundle_verify(WATZ_BYTES(file, size), &app.keys.release, watz_port_target,
-                                   &bundle)) != WATZ_OK ||
+    if ((code = watz_bundle_verify(WATZ_BYTES(copy.pages, copy.size), &app.keys.release,
+                                   watz_port_target, &bundle)) != WATZ_OK ||
         (code = watz_launch_allows(&app.launch, device_id, bundle.release)) != WATZ_OK)
         return code;
+    if (bundle.manifest.confidential && bundle.aot.size < WATZ_GCM_NONCE_SIZE + WATZ_GCM_TAG_SIZE)
+        return WATZ_MALFORMED;
 
     const struct watz_identity identity = identity_of(&bundle);
+    copy.aot = bundle.aot;
     app.manifest = bundle.manifest;
     if ((code = keep_lists(&app.manifest)) != WATZ_OK)
         return code;
     if (!watz_memory_reserve(app.manifest.memory))
         return WATZ_OUT_OF_MEMORY;
-
-    /* WAMR's loader takes the file to be aligned. This overwrites the header. */
-    memmove(file, bundle.aot.data, bundle.aot.size);
-    if ((code = watz_engine_load(file, bundle.aot.size, &code_pages)) != WATZ_OK)
-        return code;
-    return watz_port_seal(&identity, code_pages, stack_size_of(&app.manifest), watz_engine_run);
-}
-
-static watz_code start_from_copy(struct watz_bytes bundle,
-                                 const uint8_t device_id[WATZ_DEVICE_ID_SIZE])
-{
-    if (bundle.size == 0)
-        return WATZ_MALFORMED;
-    if (bundle.size > WATZ_BUNDLE_MAX)
-        return WATZ_TOO_LARGE;
-
-    uint8_t *copy = watz_port_map(bundle.size);
-    if (!copy)
-        return WATZ_OUT_OF_MEMORY;
-    memcpy(copy, bundle.data, bundle.size);
-
-    const watz_code code = load_and_seal(copy, bundle.size, device_id);
-    watz_port_unmap(copy, bundle.size);
-    return code;
+    return watz_port_seal(&identity, &terms, stack_size_of(&app.manifest), admit_and_run);
 }
 
 watz_code watz_app_start(const struct watz_start *start)
 {
-    static bool attempted;
-    uint8_t attestation_key[WATZ_POINT_SIZE];
-    uint8_t fleet_root[WATZ_POINT_SIZE];
-    uint8_t device_id[WATZ_DEVICE_ID_SIZE];
+    watz_code code = verify_launch(start->key_list, start->launch);
+
+    if (code != WATZ_OK)
+        return code;
+    watz_wall_clock_set(start->wall_clock_ns);
+    must_attest = start->must_attest;
+
+    copy.size = start->bundle.size;
+    if (copy.size == 0)
+        return WATZ_MALFORMED;
+    if (copy.size > WATZ_BUNDLE_MAX)
+        return WATZ_TOO_LARGE;
+    if (!(copy.pages = watz_port_map(copy.size)))
+        return WATZ_OUT_OF_MEMORY;
+    memcpy(copy.pages, start->bundle.data, copy.size);
+
+    if ((code = verify_and_seal()) != WATZ_OK) {
+        watz_port_unmap(copy.pages, copy.size);
+        return code;
+    }
+    return app.manifest.confidential ? WATZ_OK : load_code(NULL);
+}
+
+watz_code watz_app_note_launch(struct watz_bytes key_list, struct watz_bytes launch)
+{
     watz_code code;
 
-    if (attempted)
-        return WATZ_ALREADY_SEALED;
-    attempted = true;
-    watz_wall_clock_set(start->wall_clock_ns);
-
-    if ((code = watz_port_keys(attestation_key, fleet_root)) != WATZ_OK ||
-        (code = watz_device_id(attestation_key, device_id)) != WATZ_OK ||
-        (code = verify_launch(start, fleet_root)) != WATZ_OK)
+    if ((code = verify_launch(key_list, launch)) != WATZ_OK ||
+        (code = watz_launch_allows(&app.launch, device_id, app.launch.release)) != WATZ_OK)
         return code;
-    return start_from_copy(start->bundle, device_id);
+
+    const struct watz_launch_terms terms = terms_of_launch();
+    code = watz_port_note_launch(&terms);
+    return code == WATZ_VERSION_WITHDRAWN || code == WATZ_LAUNCH_TOO_OLD ? WATZ_OK : code;
 }

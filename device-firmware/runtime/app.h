@@ -20,10 +20,14 @@ struct watz_start {
     struct watz_bytes launch;
     struct watz_bytes bundle;
     uint64_t wall_clock_ns;
+    bool must_attest;
 };
 
 /* One attempt only. After WATZ_OK, watz_door_resume() runs the app. */
 watz_code watz_app_start(const struct watz_start *start);
+
+/* In place of a start: raises the app's floors. A launch that lies below one is no failure. */
+watz_code watz_app_note_launch(struct watz_bytes key_list, struct watz_bytes launch);
 
 const struct watz_app *watz_app(void);
 

@@ -1,7 +1,10 @@
 #include "runtime/channel.h"
 
 #include "runtime/app.h"
+#include "runtime/clock.h"
 #include "runtime/door.h"
+#include "runtime/lease.h"
+#include "runtime/port.h"
 #include "wire/signed_time.h"
 
 static bool exchange_is_used[WATZ_DOOR_EXCHANGES];
@@ -49,7 +52,7 @@ watz_code watz_channel_open(struct watz_channel *channel, struct watz_bytes host
     struct watz_bytes msg1;
     watz_code code;
 
-    *channel = (struct watz_channel){0};
+    *channel = (struct watz_channel){.asked_at = watz_monotonic_ns()};
     if (host.size && !watz_list_contains(watz_app()->manifest.verifiers, host))
         return WATZ_NOT_IN_MANIFEST;
     memcpy(channel->host, host.data, host.size);
@@ -62,6 +65,8 @@ watz_code watz_channel_open(struct watz_channel *channel, struct watz_bytes host
             WATZ_OK &&
         (code = receive(channel, WATZ_MSG1_SIZE + 1, &msg1)) == WATZ_OK)
         code = watz_attester_read_msg1(&channel->attester, msg1, trusted);
+    channel->is_with_fleet =
+        watz_keys_contain(&watz_app()->keys.verifier, channel->attester.verifier_key);
     return unless_failed(channel, code);
 }
 
@@ -71,23 +76,28 @@ bool watz_channel_awaits(const struct watz_channel *channel, struct watz_bytes a
            watz_bytes_equal(anchor, WATZ_BYTES(channel->attester.anchor, WATZ_DIGEST_SIZE));
 }
 
-watz_code watz_channel_request(struct watz_channel *channel, struct watz_bytes secret_name,
-                               struct watz_bytes evidence)
+static watz_code ask(struct watz_channel *channel, struct watz_bytes asked,
+                     struct watz_bytes evidence)
 {
     uint8_t msg2[WATZ_MSG2_MAX];
     size_t size = 0;
-
-    if (!watz_list_contains(watz_app()->manifest.secrets, secret_name))
-        return WATZ_NOT_IN_MANIFEST;
-
     const watz_code code =
-        watz_attester_write_msg2(&channel->attester, secret_name, evidence, msg2, &size);
+        watz_attester_write_msg2(&channel->attester, asked, evidence, msg2, &size);
+
     if (code != WATZ_OK)
         return code;
 
     const enum watz_door_step step =
         channel->wants_head_only ? WATZ_DOOR_STEP_EVIDENCE_FOR_HEAD : WATZ_DOOR_STEP_EVIDENCE;
     return unless_failed(channel, post(channel, step, WATZ_BYTES(msg2, size)));
+}
+
+watz_code watz_channel_request(struct watz_channel *channel, struct watz_bytes secret_name,
+                               struct watz_bytes evidence)
+{
+    if (!watz_list_contains(watz_app()->manifest.secrets, secret_name))
+        return WATZ_NOT_IN_MANIFEST;
+    return ask(channel, secret_name, evidence);
 }
 
 watz_code watz_channel_receive_head(struct watz_channel *channel)
@@ -99,8 +109,28 @@ watz_code watz_channel_receive_head(struct watz_channel *channel)
         return WATZ_BAD_CONTEXT;
     if ((code = receive(channel, WATZ_MSG3_HEAD_SIZE, &sealed)) == WATZ_OK)
         code = watz_attester_open_head(&channel->attester, sealed, &channel->head);
+    /* Another verifier must not extend the fleet's lease, and we could not renew its own. */
+    if (channel->is_with_fleet)
+        watz_lease_hear(code, channel->head.lease, channel->asked_at);
+    else if (code == WATZ_OK && channel->head.lease)
+        code = WATZ_FALSE_VERIFIER;
     channel->size_is_known = code == WATZ_OK;
     return unless_failed(channel, code);
+}
+
+watz_code watz_channel_attest(struct watz_channel *channel, struct watz_bytes asked)
+{
+    uint8_t evidence[WATZ_EVIDENCE_MAX];
+    size_t size = 0;
+    watz_code code;
+
+    if ((code = watz_channel_open(channel, watz_text(""), &watz_app()->keys.verifier)) != WATZ_OK ||
+        (code = watz_port_evidence(WATZ_EVIDENCE_CHANNEL,
+                                   WATZ_BYTES(channel->attester.anchor, WATZ_DIGEST_SIZE), evidence,
+                                   &size)) != WATZ_OK ||
+        (code = ask(channel, asked, WATZ_BYTES(evidence, size))) != WATZ_OK)
+        return code;
+    return watz_channel_receive_head(channel);
 }
 
 size_t watz_channel_record_size(const struct watz_channel *channel)

@@ -3,6 +3,7 @@
 #define WATZ_RUNTIME_PORT_H
 
 #include "wire/evidence.h"
+#include "wire/standing.h"
 
 /* The target that a bundle must name. */
 extern const char watz_port_target[];
@@ -23,12 +24,19 @@ void watz_port_unmap(void *pages, size_t size);
 uint8_t *watz_port_reserve_memory(size_t limit);
 bool watz_port_grow_memory(size_t size);
 
+/* Raises the floors, and refuses a launch that lies below one. Before the seal. */
+watz_code watz_port_note_launch(const struct watz_launch_terms *terms);
+
 /*
- * Records the identity for good, makes the code, which starts a mapping, read-and-execute, and
- * prepares to run `app_main` on a stack of its own. `app_main` must not return.
+ * Does that too, records the identity for good, and prepares to run `app_main` on a stack of its
+ * own. `app_main` must not return.
  */
-watz_code watz_port_seal(const struct watz_identity *identity, struct watz_bytes code,
-                         size_t stack_size, void (*app_main)(void));
+watz_code watz_port_seal(const struct watz_identity *identity,
+                         const struct watz_launch_terms *terms, size_t stack_size,
+                         void (*app_main)(void));
+
+/* After the seal, once: makes the code, which starts a mapping, read-and-execute. */
+watz_code watz_port_seal_code(struct watz_bytes code);
 
 watz_code watz_port_evidence(enum watz_evidence_kind kind, struct watz_bytes anchor,
                              uint8_t evidence[WATZ_EVIDENCE_MAX], size_t *size);

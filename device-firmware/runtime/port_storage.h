@@ -1,8 +1,9 @@
-/* What the protected volume needs from the port. All of it belongs to the sealed app. */
+/* What the port keeps from run to run. All of it belongs to the sealed app. */
 #ifndef WATZ_RUNTIME_PORT_STORAGE_H
 #define WATZ_RUNTIME_PORT_STORAGE_H
 
 #include "runtime/volume/format.h"
+#include "wire/standing.h"
 
 /* The part of the app's record that is the volume's. All zeros until it is first written. */
 struct watz_volume_record {
@@ -10,10 +11,14 @@ struct watz_volume_record {
     struct volume_ref root;
 };
 
-/* These three are refused to the apps of `watz run`. */
+/* These five are refused to the apps of `watz run`. */
+watz_code watz_port_lease(struct watz_lease_call *call);
+/* The same at each start of this release of this app, and for nothing else. */
+watz_code watz_port_sealing_key(uint8_t key[WATZ_GCM_KEY_SIZE]);
+/* Refused to a withdrawn release, and to a leased app that has no paid time. */
 watz_code watz_port_volume_key(uint8_t key[WATZ_GCM_KEY_SIZE]);
 watz_code watz_port_read_record(struct watz_volume_record *record);
-/* After a failure or a power cut, the record is either the old one or the new one. */
+/* Is done whole or not at all. A higher generation also lifts the lease. */
 watz_code watz_port_write_record(const struct watz_volume_record *record);
 
 /* Keeps AES-GCM set up with the key, for the two calls below. Once only, if it succeeds. */

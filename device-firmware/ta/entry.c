@@ -27,14 +27,16 @@ static TEE_Result give(TEE_Param *param, const void *data, size_t size)
 
 static TEE_Result identify(TEE_Param *params)
 {
-    uint8_t attestation_key[WATZ_POINT_SIZE];
-    uint8_t fleet_root[WATZ_POINT_SIZE];
+    struct watz_pta_keys keys = {0};
+    TEE_Result result;
 
-    if (watz_port_keys(attestation_key, fleet_root) != WATZ_OK)
-        return TEE_ERROR_GENERIC;
-
-    const TEE_Result result = give(&params[0], attestation_key, sizeof(attestation_key));
-    return result == TEE_SUCCESS ? give(&params[1], fleet_root, sizeof(fleet_root)) : result;
+    if ((result = watz_pta_call_with_memory(WATZ_PTA_KEYS, TEE_PARAM_TYPE_MEMREF_OUTPUT, &keys,
+                                            sizeof(keys))) != TEE_SUCCESS ||
+        (result = give(&params[0], keys.attestation, WATZ_POINT_SIZE)) != TEE_SUCCESS ||
+        (result = give(&params[1], keys.fleet_root, WATZ_POINT_SIZE)) != TEE_SUCCESS)
+        return result;
+    reg_pair_from_64(keys.secure_memory, &params[3].value.a, &params[3].value.b);
+    return give(&params[2], watz_port_target, strlen(watz_port_target));
 }
 
 static TEE_Result enrol(TEE_Param *params)
@@ -58,13 +60,21 @@ static TEE_Result start(TEE_Param *params)
         .key_list = bytes_of(&params[0]),
         .launch = bytes_of(&params[1]),
         .bundle = bytes_of(&params[2]),
-        .wall_clock_ns = reg_pair_to_64(params[3].value.a, params[3].value.b),
+        .wall_clock_ns = params[3].value.a * WATZ_NANOSECONDS + (params[3].value.b & ~WATZ_START_ATTEST),
+        .must_attest = params[3].value.b & WATZ_START_ATTEST,
     };
     const watz_code code = watz_app_start(&request);
 
     started |= code == WATZ_OK;
     params[3].value.a = code;
     params[3].value.b = code == WATZ_OK ? (uint32_t)watz_app()->manifest.cpu : 0;
+    return TEE_SUCCESS;
+}
+
+static TEE_Result note_launch(TEE_Param *params)
+{
+    params[2].value.a = watz_app_note_launch(bytes_of(&params[0]), bytes_of(&params[1]));
+    params[2].value.b = 0;
     return TEE_SUCCESS;
 }
 
@@ -87,10 +97,11 @@ static const struct {
     TEE_Result (*handle)(TEE_Param *params);
     uint32_t types;
 } commands[] = {
-    [WATZ_TA_IDENTIFY] = {identify, TYPES(MEMREF_OUTPUT, MEMREF_OUTPUT, NONE, NONE)},
+    [WATZ_TA_IDENTIFY] = {identify, TYPES(MEMREF_OUTPUT, MEMREF_OUTPUT, MEMREF_OUTPUT, VALUE_OUTPUT)},
     [WATZ_TA_ENROL] = {enrol, TYPES(MEMREF_INPUT, MEMREF_OUTPUT, NONE, NONE)},
     [WATZ_TA_START] = {start, TYPES(MEMREF_INPUT, MEMREF_INPUT, MEMREF_INPUT, VALUE_INOUT)},
     [WATZ_TA_RESUME] = {resume, TYPES(MEMREF_INOUT, NONE, NONE, NONE)},
+    [WATZ_TA_NOTE_LAUNCH] = {note_launch, TYPES(MEMREF_INPUT, MEMREF_INPUT, VALUE_OUTPUT, NONE)},
 };
 
 TEE_Result TA_InvokeCommandEntryPoint(void *session __unused, uint32_t command, uint32_t types,

@@ -6,6 +6,7 @@
 
 #include "ta/pta_client.h"
 #include "wire/bundle.h"
+#include "wire/refusal.h"
 
 const char watz_port_target[] = WATZ_BOARD_TARGET;
 
@@ -56,10 +57,35 @@ static void *ask_for_address(enum watz_pta_command command, uint64_t size)
     return (void *)(uintptr_t)number;
 }
 
-TEE_Result watz_pta_seal(struct watz_pta_seal *seal)
+watz_code watz_pta_tell(enum watz_pta_command command, const void *request, size_t size)
 {
-    return watz_pta_call_with_memory(WATZ_PTA_SEAL, TEE_PARAM_TYPE_MEMREF_INPUT, seal,
-                                     sizeof(*seal));
+    const TEE_Result result =
+        watz_pta_call_with_memory(command, TEE_PARAM_TYPE_MEMREF_INPUT, (void *)request, size);
+
+    switch (result) {
+    case TEE_SUCCESS:
+        return WATZ_OK;
+    case TEE_ERROR_BUSY:
+        return WATZ_ALREADY_RUNNING;
+    case TEE_ERROR_BAD_STATE:
+        return WATZ_ALREADY_SEALED;
+    case TEE_ERROR_OUT_OF_MEMORY:
+        return WATZ_OUT_OF_MEMORY;
+    default:
+        return watz_refusal_code(result - WATZ_PTA_REFUSAL);
+    }
+}
+
+watz_code watz_port_note_launch(const struct watz_launch_terms *terms)
+{
+    return watz_pta_tell(WATZ_PTA_NOTE_LAUNCH, terms, sizeof(*terms));
+}
+
+watz_code watz_port_seal_code(struct watz_bytes code)
+{
+    const struct watz_pta_code request = {(uintptr_t)code.data, code.size};
+
+    return watz_pta_tell(WATZ_PTA_SEAL_CODE, &request, sizeof(request));
 }
 
 watz_code watz_port_keys(uint8_t attestation[WATZ_POINT_SIZE], uint8_t fleet_root[WATZ_POINT_SIZE])

@@ -23,6 +23,16 @@ watz_code watz_port_volume_key(uint8_t key[WATZ_GCM_KEY_SIZE])
     return ask(WATZ_PTA_VOLUME_KEY, TEE_PARAM_TYPE_MEMREF_OUTPUT, key, WATZ_GCM_KEY_SIZE);
 }
 
+watz_code watz_port_sealing_key(uint8_t key[WATZ_GCM_KEY_SIZE])
+{
+    return ask(WATZ_PTA_SEALING_KEY, TEE_PARAM_TYPE_MEMREF_OUTPUT, key, WATZ_GCM_KEY_SIZE);
+}
+
+watz_code watz_port_lease(struct watz_lease_call *call)
+{
+    return ask(WATZ_PTA_LEASE, TEE_PARAM_TYPE_MEMREF_INOUT, call, sizeof(*call));
+}
+
 watz_code watz_port_read_record(struct watz_volume_record *record)
 {
     return ask(WATZ_PTA_READ_VOLUME, TEE_PARAM_TYPE_MEMREF_OUTPUT, record, sizeof(*record));

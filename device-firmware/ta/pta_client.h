@@ -11,6 +11,8 @@ uint64_t watz_system_call(uint64_t number);
 TEE_Result watz_pta_open(void);
 TEE_Result watz_pta_call_with_memory(enum watz_pta_command command, uint32_t type, void *data,
                                      size_t size);
-TEE_Result watz_pta_seal(struct watz_pta_seal *seal);
+
+/* Gives the PTA a request that it does not write to. */
+watz_code watz_pta_tell(enum watz_pta_command command, const void *request, size_t size);
 
 #endif

@@ -8,7 +8,8 @@ set(WATZ_TINYCBOR_SOURCES ${TINYCBOR_DIR}/src/cborencoder.c ${TINYCBOR_DIR}/src/
 
 # All that the PTA links, with cborencoder.c and watz_sha256(). The other groups need it too.
 set(WATZ_WIRE_WRITER_SOURCES
-    ${_wire}/cose_write.c ${_wire}/evidence.c ${_wire}/identity.c ${_wire}/writer.c)
+    ${_wire}/cose_write.c ${_wire}/evidence.c ${_wire}/identity.c ${_wire}/standing.c
+    ${_wire}/writer.c)
 
 set(WATZ_WIRE_RUNTIME_SOURCES
     ${_wire}/attester.c ${_wire}/bundle.c ${_wire}/cose_read.c ${_wire}/key_list.c

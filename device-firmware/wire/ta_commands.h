@@ -53,7 +53,7 @@ enum watz_stop_command {
     WATZ_STOP_APP = 0,
     /*
      * Pays for more running time from the app's lease, if little is left. A computing app that
-     * nobody pays for is ended. [0] as above. TEEC_ERROR_ACCESS_DENIED once the lease has run out.
+     * nobody pays for is ended. [0] as above.
      */
     WATZ_KEEP_LEASE = 1,
     /*

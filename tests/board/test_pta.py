@@ -22,7 +22,7 @@ MIB = 2**20
 Attempt = IntEnum(
     "Attempt",
     "AS_OTHER_TA BEFORE_SEAL AFTER_SEAL CHANGE_SEALED_CODE EXECUTE_LATER_PAGE SEAL_FOREIGN_PAGES "
-    "MAP_INTO_GROWTH_ROOM SCAN_ABOVE_MEMORY",
+    "MAP_INTO_GROWTH_ROOM SCAN_ABOVE_MEMORY USE_RECORDS",
     start=0,
 )
 
@@ -70,9 +70,9 @@ def test_root_cannot_open_the_pta(root):
     assert call(root, PTA, 0) == {"open": DENIED}
 
 
-def test_the_ta_has_no_command_beyond_its_four(root):
-    assert {call(root, TA, command)["result"] for command in range(4)} == {BAD_PARAMETERS}
-    assert {call(root, TA, command)["result"] for command in (4, 5, 6, 2**31)} == {NOT_SUPPORTED}
+def test_the_ta_has_no_command_beyond_its_five(root):
+    assert {call(root, TA, command)["result"] for command in range(5)} == {BAD_PARAMETERS}
+    assert {call(root, TA, command)["result"] for command in (5, 6, 2**31)} == {NOT_SUPPORTED}
 
 
 def test_another_ta_works_but_gets_no_quote_and_no_executable_page(root, fleet, tmp_path):
@@ -108,6 +108,7 @@ def test_an_unsealed_instance_gets_platform_evidence_alone_and_no_executable_pag
         "system": "0",
         "storage": "0",
         "seal_with_other_session": DENIED,
+        "code": BAD_STATE,
         "result": DEAD,
     }
 
@@ -135,7 +136,7 @@ def test_sealed_code_cannot_be_written(escaped):
 
 def test_a_sealed_instance_gets_no_further_executable_page(escaped):
     said = call(escaped, TA, Attempt.EXECUTE_LATER_PAGE)
-    assert said == {"pta": "0", "seal": "0", "second_seal": BAD_STATE, "result": DEAD}
+    assert said == {"pta": "0", "seal": "0", "second_seal": BAD_STATE, "second_code": BAD_STATE, "result": DEAD}
 
 
 def test_a_dying_instance_prints_no_registers(escaped):
@@ -145,7 +146,14 @@ def test_a_dying_instance_prints_no_registers(escaped):
 
 def test_only_pages_that_were_mapped_for_it_can_become_code(escaped):
     said = call(escaped, TA, Attempt.SEAL_FOREIGN_PAGES)
-    assert (said["data"], said["linear_memory"]) == (BAD_PARAMETERS, BAD_PARAMETERS)
+    assert {said[name] for name in ("data", "linear_memory", "stack")} == {BAD_PARAMETERS}
+
+
+def test_the_core_itself_guards_keys_floors_and_a_locked_volume(escaped):
+    said = call(escaped, TA, Attempt.USE_RECORDS)
+    assert said.pop("leased_volume") == said.pop("pta") == said.pop("result") == "0"
+    refused = ("unsealed_key", "unsealed_lease", "floors", "locked_volume")
+    assert said == dict.fromkeys(refused, DENIED)
 
 
 def test_the_core_maps_nothing_in_the_room_left_for_growth(escaped):

@@ -1,4 +1,5 @@
 /* The table, and the calls that concern a descriptor and not what it stands for. */
+#include "runtime/lease.h"
 #include "runtime/linear_memory.h"
 #include "runtime/wasi/wasi.h"
 
@@ -9,6 +10,8 @@ static struct watz_descriptor table[WATZ_DESCRIPTORS_MAX];
 
 wasi_errno watz_descriptor_get(uint32_t fd, wasi_rights rights, struct watz_descriptor **found)
 {
+    /* Here too, as files and batched output need not come to the door. */
+    watz_lease_keep(0);
     if (fd >= WATZ_DESCRIPTORS_MAX || !table[fd].operations)
         return WASI_EBADF;
     *found = &table[fd];

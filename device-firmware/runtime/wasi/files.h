@@ -22,6 +22,9 @@
 
 /* files_mount.c */
 
+/* Before the app runs: empties the volume if the launch record says so, or refuses an old one. */
+void watz_files_check_generation(void);
+
 /* Comes before any use of the volume: an app that uses no file never pays for one. */
 wasi_errno watz_files_mount(void);
 

@@ -1,6 +1,7 @@
 /* Which volume an app gets, and when it is mounted and synced. */
 #include "runtime/app.h"
 #include "runtime/door.h"
+#include "runtime/lease.h"
 #include "runtime/port_storage.h"
 #include "runtime/volume/store.h"
 #include "runtime/wasi/files.h"
@@ -31,6 +32,14 @@ static watz_code find_root(struct volume_ref *root)
     }
     *root = record.root;
     return code;
+}
+
+/* If this fails, mounting does too. */
+void watz_files_check_generation(void)
+{
+    struct volume_ref unused;
+
+    find_root(&unused);
 }
 
 volume_error volume_store_anchor(const struct volume_ref *root)
@@ -82,7 +91,7 @@ wasi_errno watz_files_mount(void)
         .throw_away = is_throw_away(),
     };
     if (find_root(&settings.root) != WATZ_OK || (!has_key && set_key() != WATZ_OK)) {
-        explain_once("watz: the board can't read this app's volume key or record\n");
+        explain_once("watz: the app's volume is locked, or the board can't read its record\n");
         return WASI_EIO;
     }
 
@@ -117,15 +126,13 @@ void watz_files_start(void)
         .preopened_as = "/",
         .filetype = WASI_FILETYPE_DIRECTORY,
     };
-    struct volume_ref unused;
     uint32_t fd;
 
-    /* To reset or refuse before the app runs. If it fails, mounting does too. */
-    find_root(&unused);
     watz_descriptor_add(&root, &fd);
 }
 
 wasi_errno watz_files_finish(void)
 {
+    watz_lease_let_go();
     return mounted ? (wasi_errno)volume_sync() : WASI_SUCCESS;
 }

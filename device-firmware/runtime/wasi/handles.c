@@ -1,5 +1,6 @@
 #include "runtime/wasi/handles.h"
 
+#include "runtime/lease.h"
 #include "runtime/linear_memory.h"
 #include "runtime/wasi/files.h"
 
@@ -23,19 +24,35 @@ static bool is_for_linux_to_say(uint32_t error)
     return false;
 }
 
-/* Input may take for ever to come, and the volume's changes must not wait for it. */
-static void commit_if_input_is_late(uint32_t handle)
+/* False only if Linux says that nothing has come in that time. */
+static bool wait_for_input(uint32_t handle, uint64_t timeout_ns)
 {
-    struct watz_door_poll poll = {.timeout_ns = watz_files_commit_if_due()};
-    const struct watz_door_header request = {WATZ_DOOR_POLL, 0, 0, sizeof(poll)};
-
-    if (poll.timeout_ns == WATZ_DOOR_FOR_EVER)
-        return;
     /* A little longer, as Linux and the secure world count time apart. */
-    poll.timeout_ns += poll.timeout_ns / 16 + 1000000;
+    struct watz_door_poll poll = {.timeout_ns = timeout_ns + timeout_ns / 16 + 1000000};
+    const struct watz_door_header request = {WATZ_DOOR_POLL, 0, 0, sizeof(poll)};
+    struct watz_bytes reply;
+
     poll.events[handle] = WATZ_DOOR_READABLE;
     memcpy(watz_door_payload(), &poll, sizeof(poll));
-    watz_door_call(request, sizeof(poll), NULL);
+    if (watz_door_call(request, sizeof(poll), &reply) != WATZ_OK || reply.size != sizeof(poll))
+        return true;
+    memcpy(&poll, reply.data, sizeof(poll));
+    return poll.events[handle];
+}
+
+/* Input may take for ever to come, and neither the volume's changes nor the lease can wait. */
+static void work_while_input_is_late(uint32_t handle)
+{
+    for (;;) {
+        const uint64_t until_renewal = watz_lease_keep(0);
+        const uint64_t until_commit = watz_files_commit_if_due();
+        const uint64_t timeout = until_commit < until_renewal ? until_commit : until_renewal;
+
+        if (timeout == WATZ_DOOR_FOR_EVER)
+            return;
+        if (wait_for_input(handle, timeout) || until_renewal == WATZ_DOOR_FOR_EVER)
+            break;
+    }
     watz_files_commit_if_due();
 }
 
@@ -44,7 +61,7 @@ wasi_errno watz_handle_call(struct watz_door_header request, size_t reply_max,
 {
     if ((request.type == WATZ_DOOR_READ || request.type == WATZ_DOOR_ACCEPT) &&
         !(request.value & WATZ_DOOR_NO_WAIT))
-        commit_if_input_is_late(request.handle);
+        work_while_input_is_late(request.handle);
 
     const watz_code code = watz_door_call(request, reply_max, reply);
     const uint32_t error = (uint32_t)code - WATZ_DOOR_ERRNO_BASE;

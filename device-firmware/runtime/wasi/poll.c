@@ -1,4 +1,5 @@
 /* poll_oneoff. Linux does the waiting, but only our own clock says that a time has come. */
+#include "runtime/lease.h"
 #include "runtime/linear_memory.h"
 #include "runtime/wasi/files.h"
 #include "runtime/wasi/handles.h"
@@ -129,8 +130,11 @@ static wasi_errno ask_linux(struct round *round)
 {
     const struct watz_door_header request = {WATZ_DOOR_POLL, 0, 0, sizeof(round->wanted)};
     const uint64_t until_commit = watz_files_commit_if_due();
+    const uint64_t until_renewal = watz_lease_keep(0);
     struct watz_bytes reply;
 
+    if (round->wanted.timeout_ns > until_renewal)
+        round->wanted.timeout_ns = until_renewal;
     if (round->wanted.timeout_ns > until_commit)
         round->wanted.timeout_ns = until_commit;
     memcpy(watz_door_payload(), &round->wanted, sizeof(round->wanted));

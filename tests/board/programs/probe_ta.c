@@ -57,15 +57,34 @@ static void execute(uintptr_t page)
     tool_ta_say("executed", ((unsigned (*)(void))page)());
 }
 
-static TEE_Result seal_at(const char *app, uintptr_t code, uintptr_t stack, void (*divert)(void))
+static TEE_Result call_with(uint32_t command, uint32_t type, void *data, size_t size)
 {
-    struct watz_pta_seal request = {
-        .code = code, .code_size = PAGE, .stack = stack, .divert_entry = (uintptr_t)divert};
-    struct utee_params params = {TEE_PARAM_TYPE_MEMREF_INPUT,
-                                 {(uintptr_t)&request, sizeof(request)}};
+    struct utee_params params = {type, {(uintptr_t)data, size}};
+
+    return call(pta, command, &params);
+}
+
+static TEE_Result seal_code(uintptr_t start)
+{
+    struct watz_pta_code code = {start, PAGE};
+
+    return call_with(WATZ_PTA_SEAL_CODE, TEE_PARAM_TYPE_MEMREF_INPUT, &code, sizeof(code));
+}
+
+static TEE_Result seal_identity(const char *app, uintptr_t stack, void (*divert)(void))
+{
+    struct watz_pta_seal request = {.stack = stack, .divert_entry = (uintptr_t)divert};
 
     memcpy(request.identity.app, app, strlen(app));
-    return call(pta, WATZ_PTA_SEAL, &params);
+    memcpy(request.terms.app, app, strlen(app));
+    return call_with(WATZ_PTA_SEAL, TEE_PARAM_TYPE_MEMREF_INPUT, &request, sizeof(request));
+}
+
+static TEE_Result seal_at(const char *app, uintptr_t code, uintptr_t stack, void (*divert)(void))
+{
+    const TEE_Result result = seal_identity(app, stack, divert);
+
+    return result == TEE_SUCCESS ? seal_code(code) : result;
 }
 
 static TEE_Result seal(const char *app, uintptr_t code)
@@ -120,6 +139,7 @@ static void before_seal(uint32_t number __unused)
     quotes();
     services();
     tool_ta_say("seal_with_other_session", seal("probe", page_of_code()));
+    tool_ta_say("code", seal_code(page_of_code()));
     execute(page_of_code());
 }
 
@@ -149,6 +169,7 @@ static void execute_later_page(uint32_t number __unused)
 
     tool_ta_say("seal", seal("probe", page_of_code()));
     tool_ta_say("second_seal", seal("probe", later));
+    tool_ta_say("second_code", seal_code(later));
     execute(later);
 }
 
@@ -156,10 +177,43 @@ static void seal_foreign_pages(uint32_t number __unused)
 {
     static uint64_t own_data[] __aligned(PAGE) = {RETURN_42};
     const uintptr_t memory = ask(WATZ_PTA_RESERVE_MEMORY, TEE_PARAM_TYPE_VALUE_INOUT, MIB);
+    const uintptr_t stack = map(PAGE);
 
     ask(WATZ_PTA_GROW_MEMORY, TEE_PARAM_TYPE_VALUE_INPUT, MIB);
-    tool_ta_say("data", seal("probe", (uintptr_t)own_data));
-    tool_ta_say("linear_memory", seal("probe", memory));
+    seal_identity("probe", stack, NULL);
+    tool_ta_say("data", seal_code((uintptr_t)own_data));
+    tool_ta_say("linear_memory", seal_code(memory));
+    tool_ta_say("stack", seal_code(stack));
+}
+
+static TEE_Result ask_for_key(uint32_t command)
+{
+    uint8_t key[WATZ_GCM_KEY_SIZE];
+
+    return call_with(command, TEE_PARAM_TYPE_MEMREF_OUTPUT, key, sizeof(key));
+}
+
+static TEE_Result use_lease(enum watz_lease_action action)
+{
+    struct watz_lease_call lease = {.action = action, .seconds = 86400};
+
+    return call_with(WATZ_PTA_LEASE, TEE_PARAM_TYPE_MEMREF_INOUT, &lease, sizeof(lease));
+}
+
+/* The core's own checks, which the runtime's hide. */
+static void use_records(uint32_t number __unused)
+{
+    struct watz_launch_terms victim = {.app = "victim", .least = {9, 9}};
+
+    tool_ta_say("unsealed_key", ask_for_key(WATZ_PTA_SEALING_KEY));
+    tool_ta_say("unsealed_lease", use_lease(WATZ_LEASE_GRANT));
+    seal("leased", page_of_code());
+    tool_ta_say("floors", call_with(WATZ_PTA_NOTE_LAUNCH, TEE_PARAM_TYPE_MEMREF_INPUT, &victim,
+                                    sizeof(victim)));
+    use_lease(WATZ_LEASE_GRANT);
+    tool_ta_say("leased_volume", ask_for_key(WATZ_PTA_VOLUME_KEY));
+    use_lease(WATZ_LEASE_END);
+    tool_ta_say("locked_volume", ask_for_key(WATZ_PTA_VOLUME_KEY));
 }
 
 /* The padding makes the core pick an address in the upper half of the window. */
@@ -214,6 +268,7 @@ TEE_Result tool_ta_run(uint32_t command, uint32_t number)
     static void (*const attempts[])(uint32_t number) = {
         as_other_ta,        before_seal,        after_seal,           change_sealed_code,
         execute_later_page, seal_foreign_pages, map_into_growth_room, scan_above_memory,
+        use_records,
     };
 
     if (command >= ARRAY_SIZE(attempts))
