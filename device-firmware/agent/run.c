@@ -2,6 +2,7 @@
 
 #include "agent/confine.h"
 #include "agent/files.h"
+#include "agent/lease_keeper.h"
 #include "agent/stopper.h"
 #include "agent/tee.h"
 #include "agent/trap_report.h"
@@ -25,6 +26,7 @@ struct app {
     char name[WATZ_NAME_MAX + 1];
     struct tee tee;
     struct stopper stopper;
+    struct lease_keeper lease_keeper;
     bool changes_user;
     char authority[SETTING_MAX];
 };
@@ -54,7 +56,8 @@ static struct outcome read_exit(const struct watz_door_message *message,
     struct watz_bytes cause = {message->payload, message->header.length};
 
     /* An app learns only the code of a network failure, so give its operator the reason. */
-    if (cause.size == 0 && message->header.handle == WATZ_OK && message->header.value != 0)
+    if (cause.size == 0 && (message->header.handle == WATZ_UNREACHABLE ||
+                            (message->header.handle == WATZ_OK && message->header.value != 0)))
         cause = watz_text(door->https.problem);
 
     struct outcome outcome = outcome_of((watz_code)message->header.handle, cause);
@@ -82,6 +85,8 @@ static struct outcome serve(struct app *app, struct watz_door *door, struct watz
         const bool is_storage = WATZ_DOOR_IS_STORAGE(message->header.type);
         if (app->stopper.finishing && !is_storage)
             return outcome_of(WATZ_STOPPED, watz_text(""));
+        if (message->header.type == WATZ_DOOR_LEASE)
+            lease_keeper_start(&app->lease_keeper, &app->tee, message->header.value);
         watz_door_serve(door, message);
         if (!is_storage && (app->stopper.signalled || message->header.value == WATZ_STOPPED)) {
             app->stopper.finishing = true;
@@ -124,6 +129,7 @@ static struct outcome open_door_and_serve(struct app *app)
     watz_door_open(&door, &settings);
 
     const struct outcome outcome = serve(app, &door, &output);
+    lease_keeper_stop(&app->lease_keeper);
     watz_door_close(&door);
     watz_output_close(&output);
     /* The app was told that those writes had worked. */
@@ -189,21 +195,37 @@ static struct outcome supervise(struct app *app)
     return outcome;
 }
 
+static struct outcome refusal_of_start(watz_code code, struct watz_bytes file)
+{
+    char cause[WATZ_DETAIL_MAX + 1];
+    struct watz_bundle bundle;
+    struct board board;
+
+    if (code != WATZ_WRONG_TARGET || watz_bundle_peek(file, &bundle) != WATZ_OK ||
+        tee_identify(&board) != WATZ_OK)
+        return outcome_of(code, watz_text(tee_problem()));
+    snprintf(cause, sizeof(cause), "the board runs %s, and the bundle is for %.*s", board.target,
+             (int)bundle.target.size, (const char *)bundle.target.data);
+    return outcome_of(code, watz_text(cause));
+}
+
 static struct outcome start_and_supervise(struct app *app)
 {
     const struct run *run = app->run;
-    struct app_files files = {.key_list = run->key_list, .launch = run->launch};
+    struct app_files files = {
+        .key_list = run->key_list, .launch = run->launch, .attest = run->attest};
 
     if (!file_read(run->bundle_path, WATZ_BUNDLE_MAX, &files.bundle))
         return errno == EFBIG ? outcome_of(WATZ_TOO_LARGE, watz_text("a bundle is at most 256 MiB"))
                               : failed_to("read", run->bundle_path);
 
-    watz_code code = tee_start(&app->tee, &files);
+    const watz_code code = tee_start(&app->tee, &files);
+    struct outcome outcome = refusal_of_start(code, files.bundle);
     file_free(files.bundle);
     if (code != WATZ_OK)
-        return outcome_of(code, watz_text(tee_problem()));
+        return outcome;
 
-    struct outcome outcome = supervise(app);
+    outcome = supervise(app);
     tee_close(&app->tee);
     return outcome;
 }

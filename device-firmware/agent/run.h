@@ -11,6 +11,7 @@ struct run {
     struct watz_bytes key_list;
     struct watz_bytes launch;
     const char *bundle_path;
+    bool attest; /* before any app code runs */
     int streams[3];
     bool output_is_live;      /* the app is told that it writes to a terminal */
     void (*on_started)(void); /* the TA has accepted the app; may be NULL */

@@ -84,11 +84,12 @@ watz_code tee_identify(struct board *board)
                                        TEEC_MEMREF_TEMP_OUTPUT, TEEC_VALUE_OUTPUT),
         .params = {{.tmpref = {board->attestation_key, WATZ_POINT_SIZE}},
                    {.tmpref = {board->fleet_root, WATZ_POINT_SIZE}},
-{.tmpref = {board->target, WATZ_TARGET_MAX}}},
+                   {.tmpref = {board->target, WATZ_TARGET_MAX}}},
     };
     watz_code code = call_once("identifying the board", WATZ_TA_IDENTIFY, &operation);
 
-    board->secure_memory = (uint64_t)operation.params[3].value.a << 32 | operation.params[3].value.b;
+    board->secure_memory =
+        (uint64_t)operation.params[3].value.a << 32 | operation.params[3].value.b;
     return code == WATZ_OK ? watz_device_id(board->attestation_key, board->id) : code;
 }
 
@@ -130,7 +131,8 @@ static TEEC_Result ask_core(struct session *stopper, uint32_t command, struct wa
     return TEEC_InvokeCommand(&stopper->session, command, &operation, NULL);
 }
 
-static watz_code ask_core_once(const char *step, uint32_t command, struct watz_bytes name, bool *found)
+static watz_code ask_core_once(const char *step, uint32_t command, struct watz_bytes name,
+                               bool *found)
 {
     struct session stopper;
     watz_code code = open_session(&stopper, &stop_uuid);
@@ -189,7 +191,9 @@ static watz_code load(struct tee *tee, const struct app_files *files)
     }
 
     const uint64_t now = watz_wall_clock_now_ns();
-    *value = (TEEC_Value){.a = (uint32_t)(now / WATZ_NANOSECONDS), .b = (uint32_t)(now % WATZ_NANOSECONDS) | (files->attest ? WATZ_START_ATTEST : 0)};
+    *value = (TEEC_Value){.a = (uint32_t)(now / WATZ_NANOSECONDS),
+                          .b = (uint32_t)(now % WATZ_NANOSECONDS) |
+                               (files->attest ? WATZ_START_ATTEST : 0)};
     if (code == WATZ_OK)
         code = judge("starting the app",
                      TEEC_InvokeCommand(&app->session, WATZ_TA_START, &operation, NULL));

@@ -20,7 +20,7 @@ struct board {
     uint8_t attestation_key[WATZ_POINT_SIZE];
     uint8_t fleet_root[WATZ_POINT_SIZE];
     char target[WATZ_TARGET_MAX + 1]; /* what a bundle must be compiled for */
-    uint64_t secure_memory; /* bytes */
+    uint64_t secure_memory;           /* bytes */
 };
 
 /* What the TA needs to start an app. */

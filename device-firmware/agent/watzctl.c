@@ -21,8 +21,10 @@ enum exit_status {
 
 static const char usage[] =
     "usage: watzctl [--config FILE] identify\n"
-    "       watzctl [--config FILE] run [--terminal] KEY_LIST LAUNCH BUNDLE\n"
-    "       watzctl [--config FILE] stop APP\n";
+    "       watzctl [--config FILE] run [--terminal] [--attest] KEY_LIST LAUNCH BUNDLE\n"
+    "       watzctl [--config FILE] note KEY_LIST LAUNCH\n"
+    "       watzctl [--config FILE] stop APP\n"
+    "       watzctl [--config FILE] end-lease APP\n";
 
 static int refuse(watz_code code, const char *cause)
 {
@@ -47,18 +49,18 @@ static int identify(void)
     return 0;
 }
 
-static int stop(const char *app)
+static int act_on(const char *app, watz_code (*action)(struct watz_bytes, bool *), const char *lack)
 {
     bool found;
 
     if (!watz_is_app_name(watz_text(app)))
         return refuse(WATZ_BAD_ARGUMENT, "that is not an app's name");
 
-    watz_code code = tee_stop_app(watz_text(app), &found);
+    watz_code code = action(watz_text(app), &found);
     if (code != WATZ_OK)
         return refuse(code, tee_problem());
     if (!found)
-        warnx("%s is not running", app);
+        warnx("%s %s", app, lack);
     return found ? 0 : EXIT_NOT_RUNNING;
 }
 
@@ -71,7 +73,26 @@ static struct watz_bytes read_document(const char *path)
     return content;
 }
 
-static int run(const char *config, bool on_terminal, char *const paths[3])
+static int note(char *const paths[2])
+{
+    const struct watz_bytes key_list = read_document(paths[0]);
+    const struct watz_bytes launch = read_document(paths[1]);
+    const watz_code code = tee_note_launch(key_list, launch);
+
+    file_free(key_list);
+    file_free(launch);
+    return code == WATZ_OK ? 0 : refuse(code, tee_problem());
+}
+
+static bool take_word(char ***words, const char *word)
+{
+    const bool is_there = **words && strcmp(**words, word) == 0;
+
+    *words += is_there;
+    return is_there;
+}
+
+static int run(const char *config, bool on_terminal, bool attest, char *const paths[3])
 {
     struct settings settings;
 
@@ -83,6 +104,7 @@ static int run(const char *config, bool on_terminal, char *const paths[3])
         .key_list = read_document(paths[0]),
         .launch = read_document(paths[1]),
         .bundle_path = paths[2],
+        .attest = attest,
         .streams = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO},
         .output_is_live = on_terminal,
     };
@@ -115,11 +137,19 @@ int main(int argc, char **argv)
     if (argc == 2 && strcmp(argv[1], "identify") == 0)
         return identify();
     if (argc == 3 && strcmp(argv[1], "stop") == 0)
-        return stop(argv[2]);
-    if (argc == 5 && strcmp(argv[1], "run") == 0)
-        return run(config, false, argv + 2);
-    if (argc == 6 && strcmp(argv[1], "run") == 0 && strcmp(argv[2], "--terminal") == 0)
-        return run(config, true, argv + 3);
+        return act_on(argv[2], tee_stop_app, "is not running");
+    if (argc == 3 && strcmp(argv[1], "end-lease") == 0)
+        return act_on(argv[2], tee_end_lease, "has no lease");
+    if (argc == 4 && strcmp(argv[1], "note") == 0)
+        return note(argv + 2);
+    if (argc >= 5 && strcmp(argv[1], "run") == 0) {
+        char **words = argv + 2;
+        const bool on_terminal = take_word(&words, "--terminal");
+        const bool attest = take_word(&words, "--attest");
+
+        if (argv + argc - words == 3)
+            return run(config, on_terminal, attest, words);
+    }
 
     bool asked = argc == 2 && strcmp(argv[1], "--help") == 0;
     fputs(usage, asked ? stdout : stderr);

@@ -26,7 +26,7 @@ static ucontext_t outside, app;
 static uint8_t *stack;
 static size_t whole_stack_size;
 static struct watz_bytes app_code;
-static atomic_bool stopped;
+static _Atomic watz_code stopped; /* why, once it is to stop */
 static void (*entry)(void);
 
 /* AddressSanitizer has to be told of each switch. */
@@ -51,7 +51,7 @@ static void prepare(void (*function)(void))
 static void on_diverted(void)
 {
     if (stopped)
-        watz_door_exit(WATZ_STOPPED, 0, "");
+        watz_door_exit(stopped, 0, "");
     watz_engine_exit(WATZ_TRAPPED, 0, "out of bounds memory access");
 }
 
@@ -94,34 +94,40 @@ static bool catch_faults(void)
     return sigaction(SIGSEGV, &action, NULL) == 0;
 }
 
-watz_code watz_port_seal(const struct watz_identity *identity, struct watz_bytes code,
-                         size_t stack_size, void (*app_main)(void))
+watz_code watz_port_seal(const struct watz_identity *identity,
+                         const struct watz_launch_terms *terms, size_t stack_size,
+                         void (*app_main)(void))
 {
     uint8_t *pages = watz_port_map(GUARD_SIZE + SPARE_STACK + stack_size);
 
     if (!pages)
         return WATZ_OUT_OF_MEMORY;
 
-    const watz_code result = watz_host_set_identity(identity);
-    if (result != WATZ_OK)
+    watz_code result;
+    if ((result = watz_port_note_launch(terms)) != WATZ_OK ||
+        (result = watz_host_set_identity(identity)) != WATZ_OK)
         return result;
-    __builtin___clear_cache((char *)code.data, (char *)code.data + code.size);
-    if (mprotect(pages, GUARD_SIZE, PROT_NONE) < 0 ||
-        mprotect((void *)code.data, code.size, PROT_READ | PROT_EXEC) < 0 || !catch_faults() ||
-        getcontext(&app) < 0)
+    if (mprotect(pages, GUARD_SIZE, PROT_NONE) < 0 || !catch_faults() || getcontext(&app) < 0)
         return WATZ_FAILED;
     stack = pages + GUARD_SIZE;
     whole_stack_size = SPARE_STACK + stack_size;
-    app_code = code;
     entry = app_main;
     prepare(begin);
     return WATZ_OK;
 }
 
-/* The app faults at its next instruction, and so never while a host call is half done. */
-void watz_host_stop_app(void)
+watz_code watz_port_seal_code(struct watz_bytes code)
 {
-    stopped = true;
+    __builtin___clear_cache((char *)code.data, (char *)code.data + code.size);
+    app_code = code;
+    return mprotect((void *)code.data, code.size, PROT_READ | PROT_EXEC) < 0 ? WATZ_FAILED
+                                                                             : WATZ_OK;
+}
+
+/* The app faults at its next instruction, and so never while a host call is half done. */
+void watz_host_stop_app(watz_code reason)
+{
+    stopped = reason;
     mprotect((void *)app_code.data, app_code.size, PROT_READ);
 }
 

@@ -1,7 +1,6 @@
 #include "host/record.h"
 
 #include "host/device.h"
-#include "runtime/app.h"
 #include "runtime/port.h"
 
 #include <fcntl.h>
@@ -27,6 +26,7 @@ struct record {
 /* The record's lock guards the first. */
 static struct watz_meter meter;
 static _Atomic uint64_t paid_until;
+static uint64_t own_version;
 
 static bool open_record(const char *app, struct record *record)
 {
@@ -74,6 +74,7 @@ watz_code watz_port_note_launch(const struct watz_launch_terms *terms)
 {
     struct record record;
 
+    own_version = terms->own.version;
     if (!watz_is_name(watz_text(terms->app)))
         return WATZ_OK;
     if (!open_record(terms->app, &record))
@@ -111,7 +112,7 @@ watz_code watz_port_volume_key(uint8_t key[WATZ_GCM_KEY_SIZE])
     if (!open_record(own_name(), &record))
         return WATZ_FAILED;
 
-    const bool is_locked = watz_app()->launch.version < record.now.floors.version ||
+    const bool is_locked = own_version < record.now.floors.version ||
                            (record.now.lease.length && paid_until <= watz_port_monotonic_ns());
     memcpy(key, record.now.key, WATZ_GCM_KEY_SIZE);
     return close_record(&record, is_locked ? WATZ_FAILED : WATZ_OK);
@@ -123,10 +124,14 @@ watz_code watz_port_sealing_key(uint8_t key[WATZ_GCM_KEY_SIZE])
 
     if (!open_record(own_name(), &record))
         return WATZ_FAILED;
-    return close_record(
-        &record, watz_hkdf_sha256(WATZ_BYTES(record.now.key, WATZ_GCM_KEY_SIZE),
-                                  WATZ_BYTES(watz_host_identity()->release, WATZ_DIGEST_SIZE),
-                                  watz_text("WATZ1 sealing"), key, WATZ_GCM_KEY_SIZE));
+
+    const struct watz_bytes parts[] = {{record.now.key, WATZ_GCM_KEY_SIZE},
+                                       {watz_host_identity()->release, WATZ_DIGEST_SIZE}};
+    uint8_t digest[WATZ_DIGEST_SIZE] = {0};
+    const watz_code code = watz_sha256(parts, 2, digest);
+
+    memcpy(key, digest, WATZ_GCM_KEY_SIZE);
+    return close_record(&record, code);
 }
 
 watz_code watz_port_read_record(struct watz_volume_record *volume)

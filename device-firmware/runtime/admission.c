@@ -26,12 +26,13 @@ static bool load_key(uint8_t code_key[WATZ_GCM_KEY_SIZE])
     uint8_t sealing_key[WATZ_GCM_KEY_SIZE];
     struct watz_door_key wanted = {0};
     struct watz_bytes reply;
-    const bool is_open =
-        call_with_key(WATZ_DOOR_LOAD_KEY, &wanted, &reply) == WATZ_OK &&
-        reply.size == SEALED_SIZE && watz_port_sealing_key(sealing_key) == WATZ_OK &&
-        watz_gcm_open(sealing_key, reply.data,
-                      WATZ_BYTES(reply.data + WATZ_GCM_NONCE_SIZE, reply.size - WATZ_GCM_NONCE_SIZE),
-                      code_key) == WATZ_OK;
+    const bool is_open = call_with_key(WATZ_DOOR_LOAD_KEY, &wanted, &reply) == WATZ_OK &&
+                         reply.size == SEALED_SIZE &&
+                         watz_port_sealing_key(sealing_key) == WATZ_OK &&
+                         watz_gcm_open(sealing_key, reply.data,
+                                       WATZ_BYTES(reply.data + WATZ_GCM_NONCE_SIZE,
+                                                  reply.size - WATZ_GCM_NONCE_SIZE),
+                                       code_key) == WATZ_OK;
 
     watz_wipe(sealing_key, sizeof(sealing_key));
     return is_open;

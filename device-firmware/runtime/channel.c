@@ -118,14 +118,17 @@ watz_code watz_channel_receive_head(struct watz_channel *channel)
     return unless_failed(channel, code);
 }
 
-watz_code watz_channel_attest(struct watz_channel *channel, struct watz_bytes asked)
+watz_code watz_channel_attest(struct watz_channel *channel, struct watz_bytes asked,
+                              bool wants_head_only)
 {
     uint8_t evidence[WATZ_EVIDENCE_MAX];
     size_t size = 0;
     watz_code code;
 
-    if ((code = watz_channel_open(channel, watz_text(""), &watz_app()->keys.verifier)) != WATZ_OK ||
-        (code = watz_port_evidence(WATZ_EVIDENCE_CHANNEL,
+    if ((code = watz_channel_open(channel, watz_text(""), &watz_app()->keys.verifier)) != WATZ_OK)
+        return code;
+    channel->wants_head_only = wants_head_only;
+    if ((code = watz_port_evidence(WATZ_EVIDENCE_CHANNEL,
                                    WATZ_BYTES(channel->attester.anchor, WATZ_DIGEST_SIZE), evidence,
                                    &size)) != WATZ_OK ||
         (code = ask(channel, asked, WATZ_BYTES(evidence, size))) != WATZ_OK)

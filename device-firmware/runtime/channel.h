@@ -11,8 +11,8 @@ struct watz_channel {
     uint32_t exchange;
     char host[WATZ_HOST_MAX + 1];
     bool wants_head_only; /* set before the request, it spares the network the records */
-    uint64_t asked_at; /* on the monotonic clock */
-    bool is_with_fleet; /* the peer holds one of the fleet's verifier keys */
+    uint64_t asked_at;    /* on the monotonic clock */
+    bool is_with_fleet;   /* the peer holds one of the fleet's verifier keys */
     bool size_is_known;
     struct watz_secret_head head;
 };
@@ -31,15 +31,17 @@ watz_code watz_channel_request(struct watz_channel *channel, struct watz_bytes s
 watz_code watz_channel_receive_head(struct watz_channel *channel);
 
 /* All of the above, with the fleet's verifier. The caller has checked `asked`. */
-watz_code watz_channel_attest(struct watz_channel *channel, struct watz_bytes asked);
+watz_code watz_channel_attest(struct watz_channel *channel, struct watz_bytes asked,
+                              bool wants_head_only);
 
 /* The bytes of the secret in the next record; 0 at its end, and also after a failure. */
 size_t watz_channel_record_size(const struct watz_channel *channel);
 watz_code watz_channel_receive_record(struct watz_channel *channel, uint8_t *text);
 
 /*
- * The head, unless it has come, and all records. Gives the secret's size with WATZ_OK, and with WATZ_SHORT_BUFFER, after
- * which it can be called again. Any other failure leaves no part of the secret in `buffer`.
+ * The head, unless it has come, and all records. Gives the secret's size with WATZ_OK, and with
+ * WATZ_SHORT_BUFFER, after which it can be called again. Any other failure leaves no part of the
+ * secret in `buffer`.
  */
 watz_code watz_channel_receive(struct watz_channel *channel, uint8_t *buffer, size_t capacity,
                                size_t *size);

@@ -4,6 +4,7 @@
 #include "runtime/backtrace.h"
 #include "runtime/clock.h"
 #include "runtime/engine.h"
+#include "runtime/lease.h"
 #include "runtime/port.h"
 
 #define CAUSE_MAX 200U
@@ -27,6 +28,8 @@ uint8_t *watz_door_payload(void)
 watz_code watz_door_call(struct watz_door_header request, size_t reply_max,
                          struct watz_bytes *reply)
 {
+    if (!WATZ_DOOR_IS_STORAGE(request.type))
+        watz_lease_keep(request.length);
     message.header = request;
     longest_reply = reply_max < WATZ_DOOR_PAYLOAD_MAX ? reply_max : WATZ_DOOR_PAYLOAD_MAX;
     state = WAITING;

@@ -46,7 +46,8 @@ static void grant(uint32_t seconds, uint64_t asked_at)
 {
     const uint64_t age = watz_monotonic_ns() - asked_at;
 
-    if (!apply((struct watz_lease_call){.action = WATZ_LEASE_GRANT, .seconds = seconds, .age = age}))
+    if (!apply(
+            (struct watz_lease_call){.action = WATZ_LEASE_GRANT, .seconds = seconds, .age = age}))
         watz_engine_exit(WATZ_LEASE_EXPIRED, 0, "");
 }
 
@@ -71,8 +72,8 @@ watz_code watz_lease_attest(uint8_t *code_key)
     is_busy = true;
     act(WATZ_LEASE_READ);
 
-    watz_code code =
-        watz_channel_attest(&channel, watz_text(margin ? WATZ_ASK_RENEWAL : WATZ_ASK_LAUNCH));
+    watz_code code = watz_channel_attest(
+        &channel, watz_text(margin ? WATZ_ASK_RENEWAL : WATZ_ASK_LAUNCH), !code_key);
     /* Only this answer lifts a lease. A secret that has none says nothing of the others. */
     if (code == WATZ_OK && margin && !channel.head.lease)
         grant(0, channel.asked_at);

@@ -25,23 +25,6 @@ static struct secret *find(uint32_t handle)
     return NULL;
 }
 
-static watz_code attest(struct watz_channel *channel, struct watz_bytes name, bool wants_head_only)
-{
-    uint8_t evidence[WATZ_EVIDENCE_MAX];
-    size_t size = 0;
-    watz_code code;
-
-    if ((code = watz_channel_open(channel, watz_text(""), &watz_app()->keys.verifier)) != WATZ_OK)
-        return code;
-    channel->wants_head_only = wants_head_only;
-    if ((code = watz_port_evidence(WATZ_EVIDENCE_CHANNEL,
-                                   WATZ_BYTES(channel->attester.anchor, WATZ_DIGEST_SIZE), evidence,
-                                   &size)) != WATZ_OK ||
-        (code = watz_channel_request(channel, name, WATZ_BYTES(evidence, size))) != WATZ_OK)
-        return code;
-    return watz_channel_receive_head(channel);
-}
-
 watz_code watz_secret_open(WATZ_CALLER, uint32_t name_at, uint32_t name_size, uint32_t secret_at)
 {
     static uint32_t last_handle;
@@ -56,7 +39,7 @@ watz_code watz_secret_open(WATZ_CALLER, uint32_t name_at, uint32_t name_size, ui
     if (!secret)
         return WATZ_TOO_MANY;
 
-    const watz_code code = attest(&secret->channel, name, false);
+    const watz_code code = watz_channel_attest(&secret->channel, name, false);
     if (code != WATZ_OK) {
         watz_channel_close(&secret->channel);
         return code;
@@ -80,7 +63,7 @@ watz_code watz_secret_version(WATZ_CALLER, uint32_t name_at, uint32_t name_size,
     if (!watz_list_contains(watz_app()->manifest.secrets, name))
         return WATZ_NOT_IN_MANIFEST;
 
-    const watz_code code = attest(&channel, name, true);
+    const watz_code code = watz_channel_attest(&channel, name, true);
     if (code == WATZ_OK)
         watz_store32(version, channel.head.version);
     watz_channel_close(&channel);

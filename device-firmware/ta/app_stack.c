@@ -1,5 +1,4 @@
 /* The app's own stack: the seal that binds it, switching to it, and being diverted on it. */
-#include "runtime/app.h"
 #include "runtime/backtrace.h"
 #include "runtime/door.h"
 #include "runtime/engine.h"
@@ -43,18 +42,24 @@ void watz_on_diverted(uint64_t event)
     watz_door_exit(WATZ_STOPPED, 0, "");
 }
 
-watz_code watz_port_seal(const struct watz_identity *identity, struct watz_bytes code,
-                         size_t stack_size, void (*app_main)(void))
+/* The core continues here, below the app's frames. */
+static _Noreturn void on_lease_overrun(void)
+{
+    watz_door_exit(WATZ_LEASE_EXPIRED, 0, "");
+}
+
+watz_code watz_port_seal(const struct watz_identity *identity,
+                         const struct watz_launch_terms *terms, size_t stack_size,
+                         void (*app_main)(void))
 {
     stack = watz_port_map(stack_size);
 
     struct watz_pta_seal seal = {
         .identity = *identity,
-        .key_list_serial = watz_app()->keys.serial,
-        .code = (uintptr_t)code.data,
-        .code_size = code.size,
+        .terms = *terms,
         .stack = (uintptr_t)stack,
         .divert_entry = (uintptr_t)watz_divert_entry,
+        .lease_entry = (uintptr_t)on_lease_overrun,
     };
 
     if (!stack)
@@ -62,21 +67,7 @@ watz_code watz_port_seal(const struct watz_identity *identity, struct watz_bytes
     watz_app_stack_end = stack + stack_size;
     watz_scratch_stack_end = stack + SCRATCH_STACK;
     app = (struct saved_registers){.resume_at = app_main, .stack_pointer = watz_app_stack_end};
-
-    switch (watz_pta_seal(&seal)) {
-    case TEE_SUCCESS:
-        return WATZ_OK;
-    case TEE_ERROR_BUSY:
-        return WATZ_ALREADY_RUNNING;
-    case TEE_ERROR_BAD_STATE:
-        return WATZ_ALREADY_SEALED;
-    case TEE_ERROR_SECURITY:
-        return WATZ_KEY_LIST_TOO_OLD;
-    case TEE_ERROR_OUT_OF_MEMORY:
-        return WATZ_OUT_OF_MEMORY;
-    default:
-        return WATZ_FAILED;
-    }
+    return watz_pta_tell(WATZ_PTA_SEAL, &seal, sizeof(seal));
 }
 
 void watz_port_enter_app(void)

@@ -60,7 +60,8 @@ static TEE_Result start(TEE_Param *params)
         .key_list = bytes_of(&params[0]),
         .launch = bytes_of(&params[1]),
         .bundle = bytes_of(&params[2]),
-        .wall_clock_ns = params[3].value.a * WATZ_NANOSECONDS + (params[3].value.b & ~WATZ_START_ATTEST),
+        .wall_clock_ns =
+            params[3].value.a * WATZ_NANOSECONDS + (params[3].value.b & ~WATZ_START_ATTEST),
         .must_attest = params[3].value.b & WATZ_START_ATTEST,
     };
     const watz_code code = watz_app_start(&request);
@@ -97,7 +98,8 @@ static const struct {
     TEE_Result (*handle)(TEE_Param *params);
     uint32_t types;
 } commands[] = {
-    [WATZ_TA_IDENTIFY] = {identify, TYPES(MEMREF_OUTPUT, MEMREF_OUTPUT, MEMREF_OUTPUT, VALUE_OUTPUT)},
+    [WATZ_TA_IDENTIFY] = {identify,
+                          TYPES(MEMREF_OUTPUT, MEMREF_OUTPUT, MEMREF_OUTPUT, VALUE_OUTPUT)},
     [WATZ_TA_ENROL] = {enrol, TYPES(MEMREF_INPUT, MEMREF_OUTPUT, NONE, NONE)},
     [WATZ_TA_START] = {start, TYPES(MEMREF_INPUT, MEMREF_INPUT, MEMREF_INPUT, VALUE_INOUT)},
     [WATZ_TA_RESUME] = {resume, TYPES(MEMREF_INOUT, NONE, NONE, NONE)},

@@ -136,7 +136,13 @@ def test_sealed_code_cannot_be_written(escaped):
 
 def test_a_sealed_instance_gets_no_further_executable_page(escaped):
     said = call(escaped, TA, Attempt.EXECUTE_LATER_PAGE)
-    assert said == {"pta": "0", "seal": "0", "second_seal": BAD_STATE, "second_code": BAD_STATE, "result": DEAD}
+    assert said == {
+        "pta": "0",
+        "seal": "0",
+        "second_seal": BAD_STATE,
+        "second_code": BAD_STATE,
+        "result": DEAD,
+    }
 
 
 def test_a_dying_instance_prints_no_registers(escaped):

@@ -162,7 +162,7 @@ TEEC_Result TEEC_InvokeCommand(TEEC_Session *session, uint32_t command, TEEC_Ope
 
     (void)origin;
     if (session->imp.session_id == STOPPER)
-        return stop(&params[0].tmpref);
+        return command == WATZ_STOP_APP ? stop(&params[0].tmpref) : TEEC_ERROR_ITEM_NOT_FOUND;
     switch (command) {
     case WATZ_TA_IDENTIFY:
         return identify(params);

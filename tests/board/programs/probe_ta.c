@@ -266,9 +266,9 @@ static void scan_above_memory(uint32_t used)
 TEE_Result tool_ta_run(uint32_t command, uint32_t number)
 {
     static void (*const attempts[])(uint32_t number) = {
-        as_other_ta,        before_seal,        after_seal,           change_sealed_code,
-        execute_later_page, seal_foreign_pages, map_into_growth_room, scan_above_memory,
-        use_records,
+        as_other_ta,          before_seal,        after_seal,
+        change_sealed_code,   execute_later_page, seal_foreign_pages,
+        map_into_growth_room, scan_above_memory,  use_records,
     };
 
     if (command >= ARRAY_SIZE(attempts))

@@ -81,6 +81,11 @@ uint64_t volume_store_now(void)
     return ++now;
 }
 
+uint64_t watz_port_monotonic_ns(void)
+{
+    return volume_store_now();
+}
+
 void *watz_port_reallocate(void *block, size_t size)
 {
     return realloc(block, size);

@@ -12,8 +12,8 @@ $(VOLUME_TESTS)/mbedtls.o: $(SRC)/mbedtls.stamp $(VOLUME_DIR)/tests/mbedtls_conf
 
 VOLUME_RUNNER_SOURCES := $(wildcard $(VOLUME_DIR)/*.c) \
 	$(addprefix $(VOLUME_DIR)/tests/,runner.c surroundings.c) \
-	$(addprefix device-firmware/,door/storage.c host/port_storage.c wire/identity.c \
-		wire/mbedtls/symmetric.c)
+	$(addprefix device-firmware/,door/sealed_keys.c door/storage.c host/port_storage.c \
+		host/record.c wire/identity.c wire/standing.c wire/mbedtls/symmetric.c)
 $(VOLUME_TESTS)/volume-runner: $(VOLUME_RUNNER_SOURCES) $(VOLUME_TESTS)/mbedtls.o $(wildcard \
 		$(VOLUME_DIR)/*.h $(VOLUME_DIR)/tests/*.h $(patsubst %,device-firmware/%/*.h,runtime door host wire))
 	$(call logged,volume-runner,$(CC) $(VOLUME_SANITIZED) $(filter %.c %.o,$^) -o $@)
