@@ -8,3 +8,6 @@ cflags-remove-y += -Wdeclaration-after-statement -Waggregate-return -Wswitch-def
 srcs-y += address_space.c attestation_key.c entry.c floors.c instance.c lease.c pages.c
 srcs-y += platform.c record.c stop.c volume.c
 srcs-y += $(WIRE_WRITER_SOURCES)
+
+# A header that is gone must not stop a build whose dependency files still name it.
+$(WATZ_FIRMWARE_DIR)/%.h: ;

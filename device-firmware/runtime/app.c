@@ -16,7 +16,7 @@ static struct {
     uint8_t *pages;
     size_t size;
     struct watz_bytes aot;
-} copy;
+} file;
 
 const struct watz_app *watz_app(void)
 {
@@ -105,7 +105,7 @@ static size_t stack_size_of(const struct watz_manifest *manifest)
 static watz_code load_code(const uint8_t *key)
 {
     uint8_t nonce[WATZ_GCM_NONCE_SIZE];
-    struct watz_bytes aot = copy.aot, code_pages;
+    struct watz_bytes aot = file.aot, code_pages;
     watz_code code = WATZ_OK;
 
     if (key) {
@@ -113,14 +113,14 @@ static watz_code load_code(const uint8_t *key)
         aot = WATZ_BYTES(aot.data + sizeof(nonce), aot.size - sizeof(nonce));
     }
     /* WAMR's loader takes the file to be aligned. This overwrites the header. */
-    memmove(copy.pages, aot.data, aot.size);
+    memmove(file.pages, aot.data, aot.size);
     if (key) {
-        code = watz_gcm_open(key, nonce, WATZ_BYTES(copy.pages, aot.size), copy.pages);
+        code = watz_gcm_open(key, nonce, WATZ_BYTES(file.pages, aot.size), file.pages);
         aot.size -= WATZ_GCM_TAG_SIZE;
     }
-    if (code == WATZ_OK && (code = watz_engine_load(copy.pages, aot.size, &code_pages)) == WATZ_OK)
+    if (code == WATZ_OK && (code = watz_engine_load(file.pages, aot.size, &code_pages)) == WATZ_OK)
         code = watz_port_seal_code(code_pages);
-    watz_port_unmap(copy.pages, copy.size);
+    watz_port_unmap(file.pages, file.size);
     return code;
 }
 
@@ -144,7 +144,7 @@ static watz_code verify_and_seal(void)
     struct watz_bundle bundle;
     watz_code code;
 
-    if ((code = watz_bundle_verify(WATZ_BYTES(copy.pages, copy.size), &app.keys.release,
+    if ((code = watz_bundle_verify(WATZ_BYTES(file.pages, file.size), &app.keys.release,
                                    watz_port_target, &bundle)) != WATZ_OK ||
         (code = watz_launch_allows(&app.launch, device_id, bundle.release)) != WATZ_OK)
         return code;
@@ -152,7 +152,7 @@ static watz_code verify_and_seal(void)
         return WATZ_MALFORMED;
 
     const struct watz_identity identity = identity_of(&bundle);
-    copy.aot = bundle.aot;
+    file.aot = bundle.aot;
     app.manifest = bundle.manifest;
     if ((code = keep_lists(&app.manifest)) != WATZ_OK)
         return code;
@@ -170,17 +170,17 @@ watz_code watz_app_start(const struct watz_start *start)
     watz_wall_clock_set(start->wall_clock_ns);
     must_attest = start->must_attest;
 
-    copy.size = start->bundle.size;
-    if (copy.size == 0)
+    file.size = start->bundle.size;
+    if (file.size == 0)
         return WATZ_MALFORMED;
-    if (copy.size > WATZ_BUNDLE_MAX)
+    if (file.size > WATZ_BUNDLE_MAX)
         return WATZ_TOO_LARGE;
-    if (!(copy.pages = watz_port_map(copy.size)))
+    if (!(file.pages = watz_port_map(file.size)))
         return WATZ_OUT_OF_MEMORY;
-    memcpy(copy.pages, start->bundle.data, copy.size);
+    memcpy(file.pages, start->bundle.data, file.size);
 
     if ((code = verify_and_seal()) != WATZ_OK) {
-        watz_port_unmap(copy.pages, copy.size);
+        watz_port_unmap(file.pages, file.size);
         return code;
     }
     return app.manifest.confidential ? WATZ_OK : load_code(NULL);
