@@ -6,6 +6,7 @@ new TLS connection. The simulator shares the machine with the servers.
 """
 
 import asyncio
+import gc
 import random
 import resource
 import time
@@ -54,11 +55,13 @@ async def _time_rollout(
     runs = [asyncio.create_task(agent.run()) for agent in agents]
     try:
         await asyncio.to_thread(_wait_until_online, client, len(boards))
+        gc.freeze()  # or each collection would walk all the boards
         before, started = _cpu(services), time.monotonic()
         await asyncio.to_thread(_roll_out, client, release, len(boards))
         seconds = time.monotonic() - started
         return seconds, {part: used - before[part] for part, used in _cpu(services).items()}
     finally:
+        gc.unfreeze()
         while running := [run for run in runs if run.cancel()]:  # a library may lose one
             await asyncio.wait(running, timeout=5)
 

@@ -64,6 +64,8 @@ class Agent:
         match subject:
             case "desired":
                 self._adopt(mqtt.Desired.decode(payload))
+            case "heard" if not payload:  # the verifier asks for a report
+                self._has_news.set()
             case "heard":
                 self.is_heard |= payload == sha256(self._report)
             case "chunk":
