@@ -245,6 +245,8 @@ class Client:
     def call(self, method: str, path: str, body: Json | None = None, /, **query: Any) -> Any:
         """Send JSON and return JSON. If the verifier asks for a short pause, take it."""
         options: Json = {"params": _query(query)}
+        if method == "POST" and path.startswith("/v1/rollout"):  # it may rewrite a million boards
+            options["timeout"] = _PATIENT
         if body is not None:
             options |= {
                 "content": json.dumps(body),
