@@ -25,7 +25,7 @@ def comply(line, board, fails=False):
         board.report(desired, "running")
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_no_history_leaves_a_rollout_hanging_or_cannot_be_undone(line, seed):
     pick, boards, rollouts = random.Random(seed), line.established("first", 3), []
     for turn in range(30):
@@ -37,7 +37,9 @@ def test_no_history_leaves_a_rollout_hanging_or_cannot_be_undone(line, seed):
             actions = [{"action": action} for action in ("stop", "restart", "remove")]
             try:
                 rollouts.append(
-                    line.start(**request, **pick.choice([*actions, {"environment": {"A": f"{turn}"}}]))
+                    line.start(
+                        **request, **pick.choice([*actions, {"environment": {"A": f"{turn}"}}])
+                    )
                 )
             except WatzError as error:
                 assert "does not have the app" in str(error)

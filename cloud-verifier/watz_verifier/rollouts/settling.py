@@ -136,11 +136,14 @@ def _wanted(board: Board, had: Assigned | None, offers: list[Offer], policy: App
             offer.is_open or offer.id in parts or (offer.state == "finished" and offer.id < undone)
         )
     ]
-    # What the board has turned away from by itself is no basis for anything later.
-    latest = max([undone, *(offer.id for offer in chain)])
-    chain = [o for o in chain if o.id == latest or not parts.get(o.id, _NEW).went_back]
     installed = {rollout for rollout, part in parts.items() if part.standing == "updated"}
     installed.update(had.current.rollouts if had else ())
+    # What the board has turned away from by itself is no basis for later ones, if it has another.
+    latest = max([undone, *(offer.id for offer in chain)])
+    sound = [o for o in chain if o.id == latest or not parts.get(o.id, _NEW).went_back]
+    launch = compose(sound, policy, board.host, frozenset(installed))[0]
+    if launch.release or len(sound) == len(chain):
+        return launch
     return compose(chain, policy, board.host, frozenset(installed))[0]
 
 
