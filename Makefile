@@ -27,6 +27,7 @@ $(SRC)/%.stamp: sources.lock $$(wildcard device-firmware/patches/$$*/*.patch) | 
 
 include wasi-ra-sdk/sdk.mk
 include wasi-ra-sdk/toolchains.mk
+include wasi-ra-sdk/lint.mk
 include device-firmware/linux.mk
 include device-firmware/boards/qemu/board.mk
 include device-firmware/runtime/volume/tests/tests.mk

@@ -4,8 +4,12 @@ WASI_SYSROOT := $(BUILD)/wasi-sysroot.stamp
 AOTC_SOURCES := $(wildcard wasi-ra-sdk/compiler/*)
 
 # Prerequisites for a rule that runs `watz build`.
-APP_TOOLCHAIN := $(WASI_SYSROOT) $(wildcard wasi-ra-sdk/include/*.h) \
-	$(addprefix wasi-ra-sdk/watz_sdk/,build.py project.py)
+APP_TOOLCHAIN := $(WASI_SYSROOT) $(BUILD)/aotc.stamp $(wildcard wasi-ra-sdk/include/*.h) \
+	$(addprefix wasi-ra-sdk/watz_sdk/,toolchains/clang.py project.py)
+
+# `watz build` only checks modules with the compiler, so a new one does not outdate them.
+$(BUILD)/aotc.stamp: | $(AOTC)
+	@touch $@
 
 $(AOTC): $(AOTC_SOURCES) device-firmware/wire/stack_map.h $(SRC)/wamr.stamp
 	$(call logged,compiler,cmake -G Ninja -S wasi-ra-sdk/compiler -B $(@D) -DWAMR_DIR=$(SRC)/wamr \

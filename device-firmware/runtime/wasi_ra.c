@@ -1,4 +1,6 @@
 /* The published WASI-RA calls. wasi_ra.h in the SDK documents them. */
+#include "runtime/wasi_ra.h"
+
 #include "runtime/app.h"
 #include "runtime/channel.h"
 #include "runtime/imports.h"
@@ -80,6 +82,24 @@ static watz_code dispose_quote(WATZ_CALLER, uint32_t handle)
     if (slot == NO_SLOT)
         return WATZ_BAD_QUOTE;
     quote_handles[slot] = FREE;
+    return WATZ_OK;
+}
+
+watz_code watz_quote_read(WATZ_CALLER, uint32_t handle, uint32_t buffer_at, uint32_t capacity,
+                          uint32_t size_at)
+{
+    const uint32_t slot = slot_of(quote_handles, handle);
+    uint8_t *buffer = watz_app_bytes(buffer_at, capacity);
+    uint8_t *size = watz_app_bytes(size_at, sizeof(uint32_t));
+
+    if (!buffer || !size)
+        return WATZ_BAD_POINTER;
+    if (slot == NO_SLOT)
+        return WATZ_BAD_QUOTE;
+    watz_store32(size, (uint32_t)quotes[slot].size);
+    if (quotes[slot].size > capacity)
+        return WATZ_SHORT_BUFFER;
+    memcpy(buffer, quotes[slot].evidence, quotes[slot].size);
     return WATZ_OK;
 }
 

@@ -5,6 +5,7 @@
 #include "runtime/publish.h"
 #include "runtime/secrets.h"
 #include "runtime/wasi/wasi.h"
+#include "runtime/wasi_ra.h"
 
 static watz_code watz_verified_time(WATZ_CALLER, uint32_t time_at)
 {
@@ -34,6 +35,7 @@ static NativeSymbol symbols[] = {
     CALL(secret_close, "(i)i"),   CALL(secret_open, "(iii)i"),
     CALL(secret_read, "(iiii)i"), WATZ_IMPORT("stream_open", watz_named_stream_open, "(iiii)i"),
     CALL(health, "(i)i"),         CALL(secret_version, "(iii)i"),
+    CALL(quote_read, "(iiii)i"),
 };
 
 const struct watz_imports watz_own_imports = WATZ_IMPORTS("watz", symbols);

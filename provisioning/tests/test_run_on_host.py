@@ -71,6 +71,10 @@ def test_stream_is_bound_to_a_file(run, tmp_path):
         ("--stream other=/dev/null", "has no stream 'other'"),
         ("--stream sensor=no-such-file", "There is no no-such-file"),
         ("--stream sensor=/dev/null --on board", "works on the host"),
+        ("--secret default", "For example: --secret default="),
+        ("--secret other=/dev/null", "has no secret 'other'"),
+        ("--secret default=/dev/null --secret default=/dev/null", "given twice"),
+        ("--secret default=/dev/null --on board", "works on the host"),
         ("--storage 5GiB", "limited to 4 GiB"),
     ],
 )

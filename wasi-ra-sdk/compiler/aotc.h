@@ -43,8 +43,15 @@ enum target {
     TARGET_X86_64, /* for the host port */
 };
 
-/* WAMR's loader rewrites `wasm` in place. */
-struct bytes compile(struct bytes wasm, enum target target, const char *stack_report);
+enum effort {
+    EFFORT_FULL,
+    EFFORT_QUICK, /* slow code, soon: for trying an edit on the host port */
+};
+
+/* In these two, WAMR's loader rewrites `wasm` in place. */
+void validate(struct bytes wasm);
+struct bytes compile(struct bytes wasm, enum target target, enum effort effort,
+                     const char *stack_report);
 
 #ifdef __cplusplus
 }

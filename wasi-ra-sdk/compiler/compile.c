@@ -18,12 +18,21 @@ static WASMModule *load(struct bytes wasm)
 {
     char error[192] = "";
     LoadArgs arguments = {.name = "", .no_resolve = true};
+
+    if (!wasm_runtime_memory_init(Alloc_With_System_Allocator, NULL))
+        refuse("WAMR's loader did not start.");
+
     WASMModule *module =
         wasm_loader_load(wasm.data, (uint32_t)wasm.size, &arguments, error, sizeof(error));
 
     if (!module)
         refuse_load_error(error);
     return module;
+}
+
+void validate(struct bytes wasm)
+{
+    load(wasm);
 }
 
 static _Noreturn void refuse_compile_error(void)
@@ -67,7 +76,8 @@ static struct bytes emit(AOTCompContext *context, AOTCompData *data, struct byte
     return (struct bytes){aot, map_at + map.size};
 }
 
-struct bytes compile(struct bytes wasm, enum target target, const char *stack_report)
+struct bytes compile(struct bytes wasm, enum target target, enum effort effort,
+                     const char *stack_report)
 {
     /* The bundle's target name stands for these: change it when code needs another runtime. */
     AOTCompOption options = {
@@ -75,7 +85,7 @@ struct bytes compile(struct bytes wasm, enum target target, const char *stack_re
         .target_abi = "gnu",
         .target_cpu = target == TARGET_BOARD ? "cortex-a53" : "x86-64-v2",
         .output_format = AOT_FORMAT_FILE,
-        .opt_level = 3,
+        .opt_level = effort == EFFORT_FULL ? 3 : 0,
         .size_level = 3,
         .enable_simd = true,
         .enable_bulk_memory = true,
@@ -90,11 +100,12 @@ struct bytes compile(struct bytes wasm, enum target target, const char *stack_re
         /* This also keeps calls from becoming jumps, so endless recursion traps and never spins. */
         .disable_llvm_lto = true,
     };
+    WASMModule *module = load(wasm);
 
-    if (!wasm_runtime_memory_init(Alloc_With_System_Allocator, NULL) || !aot_compiler_init())
+    if (!aot_compiler_init())
         refuse("WAMR's compiler did not start.");
 
-    AOTCompData *data = aot_create_comp_data(load(wasm), options.target_arch, false);
+    AOTCompData *data = aot_create_comp_data(module, options.target_arch, false);
     AOTCompContext *context = data ? aot_create_comp_context(data, &options) : NULL;
     if (!context)
         refuse_compile_error();

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -44,15 +45,22 @@ static void write_all(int output, const char *path, struct bytes aot)
 int main(int argc, char **argv)
 {
     enum target target = TARGET_BOARD;
+    enum effort effort = EFFORT_FULL;
+    bool only_checks = false;
 
-    if (argc == 4 && strcmp(argv[1], "--x86-64") == 0) {
-        target = TARGET_X86_64;
-        argc--;
-        argv++;
+    for (; argc > 3; argc--, argv++) {
+        if (strcmp(argv[1], "--x86-64") == 0)
+            target = TARGET_X86_64;
+        else if (strcmp(argv[1], "--quick") == 0)
+            effort = EFFORT_QUICK;
+        else if (strcmp(argv[1], "--check") == 0)
+            only_checks = true;
+        else
+            break;
     }
     if (argc != 3)
-        refuse(
-            "usage: watz-aotc [--x86-64] IN.wasm OUT.aot    (IN.wasm may be - for standard input)");
+        refuse("usage: watz-aotc [--x86-64] [--quick] [--check] IN.wasm OUT.aot    "
+               "(IN.wasm may be - for standard input; --check leaves OUT.aot empty)");
 
     /* WAMR would run the programs that WAMRC_LLC_COMPILER and WAMRC_ASM_COMPILER name. */
     clearenv();
@@ -65,6 +73,9 @@ int main(int argc, char **argv)
     confine();
 
     check_features(wasm);
-    write_all(output, argv[2], compile(wasm, target, stack_report));
+    if (only_checks)
+        validate(wasm);
+    else
+        write_all(output, argv[2], compile(wasm, target, effort, stack_report));
     _exit(0);
 }

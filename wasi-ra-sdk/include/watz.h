@@ -1,7 +1,7 @@
 /*
- * What WATZ adds to WASI: sockets, named input streams and secrets by name, which reach only what
- * watz.toml names; and publishing and a verified time. The imports are in module `watz`, with i32
- * arguments and results.
+ * What WATZ adds to WASI: secrets by name, sockets and named input streams, which reach only what
+ * watz.toml names; and publishing, health, quotes and a verified time. The imports are in module
+ * `watz`, with i32 arguments and results. Most apps need only watz_secret_fetch().
  *
  * Sockets and streams pass through Linux, so root on the board can read and forge them. Use TLS or
  * signatures, with keys that came as a secret.
@@ -11,8 +11,10 @@
 
 #include <errno.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "wasi_ra.h"
 #include "watz_codes.h"
 
 #ifdef __cplusplus
@@ -24,6 +26,15 @@ extern "C" {
 #else
 #define WATZ_IMPORT(name)
 #endif
+
+#define WATZ_QUOTE_MAX 1024
+
+/* A whole secret. */
+typedef struct {
+    uint8_t *bytes; /* followed by a NUL, so that a secret that is text is a C string */
+    size_t size;
+    uint32_t version;
+} watz_secret_data;
 
 /* A secret that is being received. */
 typedef struct {
@@ -45,6 +56,8 @@ int32_t watz_abi_secret_read(uint32_t handle, void *buffer, uint32_t capacity, u
 WATZ_IMPORT(secret_close) int32_t watz_abi_secret_close(uint32_t handle);
 WATZ_IMPORT(secret_version)
 int32_t watz_abi_secret_version(const char *name, uint32_t size, uint32_t *version);
+WATZ_IMPORT(quote_read)
+int32_t watz_abi_quote_read(wasi_ra_quote quote, void *buffer, uint32_t capacity, uint32_t *size);
 WATZ_IMPORT(publish) int32_t watz_abi_publish(const void *data, uint32_t size);
 WATZ_IMPORT(health) int32_t watz_abi_health(int32_t is_healthy);
 WATZ_IMPORT(verified_time) int32_t watz_abi_verified_time(uint64_t *nanoseconds);
@@ -124,6 +137,48 @@ static inline watz_code watz_secret_close(const watz_secret *secret)
     return (watz_code)watz_abi_secret_close(secret->handle);
 }
 
+/* Wipes and frees what watz_secret_fetch() gave. It is safe after a failure, and twice. */
+static inline void watz_secret_free(watz_secret_data *data)
+{
+    if (data->bytes)
+        memset(data->bytes, 0, data->size);
+    /* Or the compiler would drop the wipe, as nothing reads it. */
+    __asm__ volatile("" : : "r"(data->bytes) : "memory");
+    free(data->bytes);
+    memset(data, 0, sizeof(*data));
+}
+
+/*
+ * Attests, and receives the whole of one of `secrets` into memory from malloc(). On a failure, such
+ * as WATZ_SECRET_NOT_GRANTED, or WATZ_OUT_OF_MEMORY if `memory` has no room, `*data` is all zeros.
+ */
+static inline watz_code watz_secret_fetch(const char *name, watz_secret_data *data)
+{
+    watz_secret secret;
+    watz_code code = watz_secret_open(name, &secret);
+
+    memset(data, 0, sizeof(*data));
+    if (code != WATZ_OK)
+        return code;
+    data->version = secret.version;
+    data->bytes = (uint8_t *)malloc((size_t)secret.size + 1);
+    if (!data->bytes)
+        code = WATZ_OUT_OF_MEMORY;
+    while (code == WATZ_OK && data->size < secret.size) {
+        uint32_t size = 0;
+
+        code = watz_secret_read(&secret, data->bytes + data->size,
+                                (uint32_t)(secret.size - data->size), &size);
+        data->size += size;
+    }
+    watz_secret_close(&secret);
+    if (code == WATZ_OK)
+        data->bytes[data->size] = '\0';
+    else
+        watz_secret_free(data);
+    return code;
+}
+
 /*
  * Attests as watz_secret_open() does, but learns only which version it would get. That takes a few
  * kilobytes of traffic, whatever the secret's size, so it is the way to look for a new one.
@@ -131,6 +186,24 @@ static inline watz_code watz_secret_close(const watz_secret *secret)
 static inline watz_code watz_secret_version(const char *name, uint32_t *version)
 {
     return (watz_code)watz_abi_secret_version(name, (uint32_t)strlen(name), version);
+}
+
+/*
+ * Writes signed evidence of this app on this board, for a peer to pass to the verifier's
+ * POST /v1/verify. The anchor, of 8 to 64 bytes, starts with the peer's nonce. Such evidence
+ * releases no secret. With a capacity below WATZ_QUOTE_MAX, the result may be WATZ_SHORT_BUFFER.
+ */
+static inline watz_code watz_quote(const void *anchor, uint32_t anchor_size, void *buffer,
+                                   uint32_t capacity, uint32_t *size)
+{
+    wasi_ra_quote quote;
+    int32_t code = wasi_ra_collect_quote((const uint8_t *)anchor, anchor_size, &quote);
+
+    if (code == WATZ_OK) {
+        code = watz_abi_quote_read(quote, buffer, capacity, size);
+        wasi_ra_dispose_quote(quote);
+    }
+    return (watz_code)code;
 }
 
 /*

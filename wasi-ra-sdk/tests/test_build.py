@@ -102,15 +102,24 @@ def test_allowed_imports_are_those_of_wasi_libc_and_our_header(tmp_path):
             "^$",
         ),
         (HELLO, 'flags = ["-fsyntax-only"]', "Check `flags`", "unused"),
+        (
+            """__attribute__((noinline)) int f(int n) { return printf("%d", n); }
+            __attribute__((used, noinline)) int g(int n) { [[clang::musttail]] return f(n); }
+            """
+            + HELLO,
+            'flags = ["-mtail-call", "-includestdio.h"]',
+            "uses tail calls, which the board's runtime does not support",
+            "^$",
+        ),
     ],
-    ids=["syntax", "link", "import", "memory", "flags"],
+    ids=["syntax", "link", "import", "memory", "flags", "feature"],
 )
 def test_failed_build_says_why_and_writes_nothing(
-    tmp_path, capsys, source, settings, message, diagnostic
+    tmp_path, capfd, source, settings, message, diagnostic
 ):
     with pytest.raises(WatzError, match=message):
         build_project(project(tmp_path, source, settings))
-    assert re.search(diagnostic, capsys.readouterr().err)
+    assert re.search(diagnostic, capfd.readouterr().err)
     assert not (tmp_path / "app.wasm").exists()
 
 
@@ -122,5 +131,5 @@ def test_output_cannot_replace_a_source(tmp_path):
 
 def test_missing_clang_is_explained(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
-    with pytest.raises(WatzError, match=r"clang-19 is not installed\. Run `make setup`"):
+    with pytest.raises(WatzError, match=r"clang-19 is not installed\. Run `make sdk`"):
         build_project(project(tmp_path))

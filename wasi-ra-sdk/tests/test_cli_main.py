@@ -1,11 +1,15 @@
+import argparse
 import errno
+import importlib
 import os
 import subprocess
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
+from watz_sdk.cli.examples import FIRST_STEPS
 from watz_sdk.cli.main import COMMANDS, main
 from watz_sdk.errors import WatzError
 
@@ -101,3 +105,32 @@ def test_closed_output_is_one_message(tmp_path, command):
         )
     assert result.returncode == 141
     assert result.stderr == "watz: The output was closed before the command ended.\n"
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_help_ends_with_examples_that_the_command_takes(name, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main([name, "--help"])
+    shown = capsys.readouterr().out.partition("\nexamples:\n")[2].splitlines()
+    assert shown, "Add one to watz_sdk/cli/examples.py."
+    parser = argparse.ArgumentParser()
+    importlib.import_module(COMMANDS[name][0]).configure(parser)
+    for line in shown + [line for line in FIRST_STEPS if line.split()[1] == name]:
+        parser.parse_args(line.partition(" -- ")[0].split()[2:])
+
+
+@pytest.mark.parametrize(
+    ("line", "offered"),
+    [("watz ins", "inspect"), ("watz new app --lang r", "rust"), ("watz device rev", "revoke")],
+)
+def test_bash_completes_commands_actions_and_choices(line, offered):
+    script = """eval "$(watz completion bash)"
+        read -r _ function < <(complete -p watz | grep -o -- '-F [^ ]*')
+        COMP_LINE=$0 COMP_POINT=${#0} COMP_TYPE=9
+        "$function" watz
+        echo "${COMPREPLY[@]}" """
+    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    result = subprocess.run(
+        ["bash", "-c", script, line], env={"PATH": path}, capture_output=True, text=True
+    )
+    assert result.stdout.split() == [offered]

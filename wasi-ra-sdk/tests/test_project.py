@@ -1,21 +1,30 @@
 import contextlib
+import json
+import re
+import tomllib
 
+import jsonschema_rs
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from watz_sdk.errors import WatzError
 from watz_sdk.formats.manifest import Manifest
+from watz_sdk.paths import SDK_ROOT
 from watz_sdk.project import (
+    LANGUAGES,
     SECTION_NAME,
     AppSettings,
     embedded_settings,
     load_project,
     settings_section,
 )
+from watz_sdk.project_file import SCHEMA
 from watz_sdk.wasm import HEADER, custom_sections, encode_custom_section
 
 quick = settings(derandomize=True, deadline=None, database=None)
+SCHEMA_VALUE = json.loads(SCHEMA.read_text())
+VALIDATOR = jsonschema_rs.validator_for(SCHEMA_VALUE)
 LEAST = 'name = "app"\nsources = ["main.c"]\n'
 FULL = (
     LEAST
@@ -81,11 +90,11 @@ def test_patterns_give_sorted_sources_once_each(load, tmp_path):
     ("content", "message"),
     [
         (LEAST + "memroy = 1", "'memroy' is unknown. Did you mean `memory`"),
-        (LEAST + "[xyz]", "'xyz' is unknown. Use name, sources"),
+        (LEAST + "[xyz]", "'xyz' is unknown. Use name, language"),
         ('sources = ["main.c"]', '`name` is missing. For example: name = "'),
         ('name = "My App"', "`name`: 'My App' is not a valid app name"),
         ('name = "app"', "`sources` is missing"),
-        ('name = "app"\nsources = []', "`sources` is empty"),
+        ('name = "app"\nsources = []', "`sources`: It is empty"),
         ('name = "app"\nsources = "main.c"', "`sources` must be a list"),
         ('name = "app"\nsources = ["gone.c"]', "no file matches 'gone.c'"),
         ('name = "app"\nsources = ["*"]', "watz.toml is not a .c file"),
@@ -98,7 +107,7 @@ def test_patterns_give_sorted_sources_once_each(load, tmp_path):
         (LEAST + "memory = 16", "`memory`: .* multiple of 64 KiB"),
         (LEAST + "memory = 0", "`memory`: .* at least 64KiB"),
         (LEAST + 'memory = "1GiB"', "`memory`: .* limit of 512 MiB"),
-        (LEAST + 'stack = "16MiB"', "`stack` must be .* below `memory`"),
+        (LEAST + 'stack = "16MiB"', "`stack`: It must be .* below `memory`"),
         (LEAST + 'secrets = ["A"]', "`secrets`: 'A' is not a valid secret name"),
         (LEAST + 'verifiers = [""]', "`verifiers`: "),
         (LEAST + 'storage = "5GiB"', "`storage`: .* limited to 4 GiB"),
@@ -115,14 +124,64 @@ def test_patterns_give_sorted_sources_once_each(load, tmp_path):
         (LEAST + 'environment = {"A=" = ""}', "`environment` must be .* no '='"),
         (LEAST + f"arguments = {[''] * 257}", "limit is 256 arguments"),
         (LEAST + f"arguments = {['x' * 40_000]}", "limit of 30 KiB"),
-        (LEAST + "memory = 16MiB", "not valid TOML: .*line 3"),
+        (LEAST + "memory = 16MiB", "`memory` is not valid TOML: .*straight quotes"),
+        (LEAST + 'name = "two"\n', "`name` is not valid TOML: .*Give each key once"),
+        (LEAST + 'include = ["C:\\x"]', "`include` is not valid TOML: .*paths with '/'"),
+        (LEAST + 'language = "c++"', "`language` must be one of c, cpp, rust, go"),
+        ('name = "app"\nlanguage = "go"\nstack = 16', "`stack`: It is not used with go"),
+        ('name = "app"\nmodule = "gone.wasm"', "`module`: .* Run your own build first"),
+        (LEAST + 'confidential = "yes"', "`confidential` must be true or false"),
+        (LEAST + "[health]\nperoid = 1", "'health.peroid' is unknown. Did you mean `period`"),
+        (LEAST + '[health]\nperiod = "1s"', "`health.period` must be a whole number"),
+        (LEAST + "health = {period = 200}", "`health`: .* must exceed its period"),
+        (LEAST + "[health]\nconfidential = true", "`confidential` is inside .* Move it above"),
+        (LEAST + '[environment]\nmemory = "1MiB"', "`memory` is inside .* Move it above"),
         (LEAST.encode("utf-16"), "not UTF-8. Save it"),
     ],
     ids=lambda value: repr(value)[-30:],
 )
-def test_mistake_names_the_file_the_key_and_the_fix(load, content, message):
-    with pytest.raises(WatzError, match=f"watz.toml: .*{message}"):
+def test_mistake_names_the_file_the_line_the_key_and_the_fix(load, content, message):
+    # Each mistake is on the last line, unless it is on none.
+    line = "" if re.search("missing|UTF-8", message) else f":{len(content.splitlines())}"
+    with pytest.raises(WatzError, match=f"watz.toml{line}: .*{message}"):
         load(content)
+
+
+def test_line_is_that_of_the_key_and_not_of_the_same_word_elsewhere(load):
+    decoys = '# cpu = 0\narguments = ["""\ncpu = 0\n"""]\nenvironment = { cpu = "1" }\n'
+    with pytest.raises(WatzError, match=r"watz\.toml:8: `cpu`"):
+        load(LEAST + decoys + '"cpu" = 0\nmemory = "1MiB" # cpu\n')
+
+
+def test_schema_takes_the_templates_and_its_examples(load):
+    texts = [FULL, *(path.read_text() for path in SDK_ROOT.glob("templates/*/watz.toml"))]
+    assert len(texts) == 5 and all(VALIDATOR.is_valid(tomllib.loads(text)) for text in texts)
+    examples = {key: each["examples"][0] for key, each in SCHEMA_VALUE["properties"].items()}
+    assert VALIDATOR.is_valid(examples)
+
+
+def test_schema_has_the_defaults_and_choices_of_the_code(load):
+    keys = SCHEMA_VALUE["properties"]
+    lines = [f"{key} = {json.dumps(k['default'])}" for key, k in keys.items() if "default" in k]
+    lines += [f"health.{key} = {k['default']}" for key, k in keys["health"]["properties"].items()]
+    assert load(LEAST + "\n".join(lines)) == load(LEAST)
+    assert tuple(keys["language"]["enum"]) == LANGUAGES
+
+
+scalars = st.booleans() | st.integers(-1, 200) | st.sampled_from(["", "A", "a", "1MiB", "1MB", "c"])
+
+
+@settings(quick, max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.sampled_from([*SCHEMA_VALUE["properties"], "other", "health.period"]),
+    scalars | st.lists(scalars, max_size=2),
+)
+def test_what_the_schema_refuses_is_refused_with_its_line(load, key, value):
+    lines = {"name": '"app"', "sources": '["main.c"]'} | {key: json.dumps(value)}
+    text = "".join(f"{name} = {written}\n" for name, written in lines.items())
+    if not VALIDATOR.is_valid(tomllib.loads(text)):
+        with pytest.raises(WatzError, match=f"watz.toml:{list(lines).index(key) + 1}: .*{key}"):
+            load(text)
 
 
 def test_missing_project_is_explained(tmp_path):

@@ -66,6 +66,7 @@ _WATZ = {
     "health": "i",
     "listen": "iii",
     "publish": "ii",
+    "quote_read": "iiii",
     "secret_close": "i",
     "secret_open": "iii",
     "secret_read": "iiii",

@@ -14,19 +14,19 @@ _SIZE_LIMIT = 1 << 30
 _DIGEST_SIZE = 32
 
 
-def cached_code(wasm: bytes, target: str) -> bytes:
+def cached_code(wasm: bytes, target: str, *, quick: bool = False) -> bytes:
     """As `compile_module`. A cache that is damaged or cannot be written only costs time."""
     check_imports(wasm)
     # Not its date: make touches the compiler whenever sources.lock changes.
     compiler = hashlib.sha256(built("aotc/watz-aotc").read_bytes()).hexdigest()
-    name = hashlib.sha256(f"{target} {compiler} ".encode() + wasm)
+    name = hashlib.sha256(f"{target} {quick} {compiler} ".encode() + wasm)
     path = _folder() / name.hexdigest()
     with contextlib.suppress(OSError):
         stored = path.read_bytes()
         if hashlib.sha256(stored[_DIGEST_SIZE:]).digest() == stored[:_DIGEST_SIZE]:
             path.touch()
             return stored[_DIGEST_SIZE:]
-    code = compile_module(wasm, target=target)
+    code = compile_module(wasm, target=target, quick=quick)
     with contextlib.suppress(OSError):
         _store(path, hashlib.sha256(code).digest() + code)
     return code

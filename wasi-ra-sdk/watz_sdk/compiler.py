@@ -23,6 +23,7 @@ _X86_TARGET = "x86_64-wamr2.4.3-1"
 # What the host port runs.
 HOST_TARGET = _X86_TARGET if platform.machine() == "x86_64" else TARGET
 _TARGET_OPTIONS: dict[str, list[str]] = {TARGET: [], _X86_TARGET: ["--x86-64"]}
+TARGETS = list(_TARGET_OPTIONS)
 
 _MIB = 1 << 20
 _GIB = 1 << 30
@@ -43,13 +44,27 @@ class Limits:
         return cls(cpu_seconds, 4 * cpu_seconds, min(2 + mebibytes, 16) * _GIB, 256 * _MIB)
 
 
-def compile_module(wasm: bytes, limits: Limits | None = None, *, target: str = TARGET) -> bytes:
-    """Return AOT code; the same module always gives the same bytes. Safe to call from threads."""
+def compile_module(
+    wasm: bytes, limits: Limits | None = None, *, target: str = TARGET, quick: bool = False
+) -> bytes:
+    """Return AOT code; the same module always gives the same bytes. Safe to call from threads.
+
+    With `quick`, the code is not optimised. That is for the host port only.
+    """
+    return _compile(wasm, [*_TARGET_OPTIONS[target], *(["--quick"] if quick else [])], limits)
+
+
+def check_module(wasm: bytes) -> None:
+    """Refuse a module that is not valid, or needs an import or a feature that a board lacks."""
+    _compile(wasm, ["--check"], None)
+
+
+def _compile(wasm: bytes, options: list[str], limits: Limits | None) -> bytes:
     check_imports(wasm)
     limits = limits or Limits.for_size(len(wasm))
     with tempfile.TemporaryDirectory(prefix="watz-aotc-") as name:
         output, errors = Path(name, "out.aot"), Path(name, "errors")
-        status = _run(wasm, target, output, errors, limits)
+        status = _run(wasm, options, output, errors, limits)
         if status == 0:
             return output.read_bytes()
         with errors.open(errors="replace") as text:
@@ -57,11 +72,11 @@ def compile_module(wasm: bytes, limits: Limits | None = None, *, target: str = T
     raise WatzError(_explain(status, "".join(filter(str.isprintable, line)), limits))
 
 
-def _run(wasm: bytes, target: str, output: Path, errors: Path, limits: Limits) -> int:
+def _run(wasm: bytes, options: list[str], output: Path, errors: Path, limits: Limits) -> int:
     with (
         errors.open("wb") as error_file,
         subprocess.Popen(
-            [built("aotc/watz-aotc"), *_TARGET_OPTIONS[target], "-", output],
+            [built("aotc/watz-aotc"), *options, "-", output],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=error_file,

@@ -5,6 +5,7 @@ from pathlib import Path
 from watz_sdk.errors import WatzError
 
 SOURCE_ROOT = Path(__file__).resolve().parents[2]
+SDK_ROOT = SOURCE_ROOT / "wasi-ra-sdk"
 BUILD_ROOT = SOURCE_ROOT / "build"
 
 

@@ -1,11 +1,7 @@
 """An app's watz.toml, and the part of it that travels inside the .wasm file."""
 
-import difflib
 import glob
 import os
-import tomllib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -15,9 +11,8 @@ from watz_sdk.errors import WatzError
 from watz_sdk.formats import cbor
 from watz_sdk.formats.fields import KIB, check_name
 from watz_sdk.formats.manifest import Health, Manifest
-from watz_sdk.formats.refusal import Refusal
 from watz_sdk.paths import BUILD_ROOT
-from watz_sdk.sizes import parse_size
+from watz_sdk.project_file import Table
 from watz_sdk.wasm import custom_sections, encode_custom_section
 
 FILE_NAME = "watz.toml"
@@ -29,25 +24,11 @@ _DEFAULT_STACK = 256 * KIB
 _MOST_STRINGS = 256
 _MOST_STRING_BYTES = 30 * KIB
 
-_EXAMPLES = {
-    "name": '"my-app"',
-    "sources": '["main.c", "src/*.c"]',
-    "include": '["include"]',
-    "flags": '["-DNDEBUG"]',
-    "stack": '"256KiB"',
-    "memory": '"16MiB"',
-    "secrets": '["default"]',
-    "verifiers": '["verifier.example.com:8443"]',
-    "storage": '"64MiB"',
-    "cpu": "50",
-    "connect": '["tcp://example.com:443"]',
-    "listen": '["tcp://0.0.0.0:8443"]',
-    "streams": '["sensor"]',
-    "confidential": "true",
-    "health": "{ period = 10, interval = 5, timeout = 120 }",
-    "arguments": '["--verbose"]',
-    "environment": '{ MODE = "fast" }',
-}
+LANGUAGES = ("c", "cpp", "rust", "go")
+_SUFFIXES = {"c": (".c",), "cpp": (".cpp", ".cc", ".cxx", ".c")}
+_BUILD_KEYS = ("language", "sources", "include", "flags", "stack")
+# Cargo and Go find their own files, and Go's stacks grow.
+_UNUSED_KEYS = {"rust": ("sources", "include"), "go": ("sources", "include", "stack")}
 
 
 @dataclass(frozen=True)
@@ -72,6 +53,8 @@ class AppSettings:
 class Project:
     directory: Path
     name: str
+    language: str
+    module: Path | None  # from the user's own build; nothing is compiled then
     sources: tuple[Path, ...]
     include: tuple[Path, ...]
     flags: tuple[str, ...]
@@ -90,7 +73,7 @@ def embedded_settings(wasm: bytes) -> AppSettings:
     found = custom_sections(wasm, SECTION_NAME)
     if not found:
         return AppSettings()
-    with _about(f"The module's {SECTION_NAME} section is damaged; build it again"):
+    try:
         if len(found) > 1:
             raise WatzError("There is more than one.")
         reader = cbor.Reader.message(found[0], 3)
@@ -99,6 +82,10 @@ def embedded_settings(wasm: bytes) -> AppSettings:
         environment = reader.items(reader.text, _MOST_STRINGS)
         reader.end()
         return AppSettings(manifest, arguments, environment)
+    except WatzError as error:
+        raise WatzError(
+            f"The module's {SECTION_NAME} section is damaged; build it again: {error}"
+        ) from None
 
 
 def load_project(directory: Path) -> Project:
@@ -106,106 +93,40 @@ def load_project(directory: Path) -> Project:
     if not directory.is_dir():
         raise WatzError(f"{directory} is not a folder. Give the folder that holds {FILE_NAME}.")
     if not path.exists():
-        raise WatzError(f"There is no {path}. Write one with `name` and `sources`.")
-    with _about(str(path)):
-        return _read_project(_Table(_parse(path.read_bytes())), directory.resolve())
+        raise WatzError(f"There is no {path}. `watz new DIR` makes an app that has one.")
+    return _read_project(Table.read(path), directory.resolve())
 
 
-def _parse(data: bytes) -> dict[str, object]:
-    try:
-        return tomllib.loads(data.decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise WatzError("The file is not UTF-8. Save it with that encoding.") from None
-    except (ValueError, RecursionError) as error:
-        raise WatzError(f"The file is not valid TOML: {error}.") from None
-
-
-class _Table:
-    """The file's values, each checked for its type as it is taken."""
-
-    def __init__(self, values: dict[str, object]) -> None:
-        for key in values:
-            if key not in _EXAMPLES:
-                close = difflib.get_close_matches(key.lower(), _EXAMPLES, 1)
-                fix = f"Did you mean `{close[0]}`?" if close else f"Use {', '.join(_EXAMPLES)}."
-                raise WatzError(f"The key {key!r} is unknown. {fix}")
-        self._values = values
-
-    def text(self, key: str) -> str:
-        value = self._values.get(key)
-        if not isinstance(value, str):
-            raise self._wrong(key, "a string")
-        return value
-
-    def texts(self, key: str, default: tuple[str, ...] | None = ()) -> tuple[str, ...]:
-        value = self._values.get(key, default)
-        if not isinstance(value, list | tuple) or not all(map(_is_plain_text, value)):
-            raise self._wrong(key, "a list of strings without NUL")
-        return tuple(value)
-
-    def size(self, key: str, default: int) -> int:
-        value = self._values.get(key, default)
-        if not isinstance(value, str | int) or isinstance(value, bool):
-            raise self._wrong(key, "a size")
-        with _about(f"`{key}`"):
-            return parse_size(str(value))
-
-    def number(self, key: str, default: int) -> int:
-        value = self._values.get(key, default)
-        if type(value) is not int:
-            raise self._wrong(key, "a whole number")
-        return value
-
-    def flag(self, key: str) -> bool:
-        value = self._values.get(key, False)
-        if not isinstance(value, bool):
-            raise self._wrong(key, "true or false")
-        return value
-
-    def health(self, key: str) -> Health:
-        value, names = self._values.get(key, {}), asdict(Health())
-        if not isinstance(value, dict) or not value.keys() <= names.keys():
-            raise self._wrong(key, f"a table with no other keys than {', '.join(names)}")
-        with _about(f"`{key}`"):
-            return Health(**value)
-
-    def variables(self, key: str) -> tuple[str, ...]:
-        value = self._values.get(key, {})
-        if not isinstance(value, dict) or not all(map(_is_plain_text, value.values())):
-            raise self._wrong(key, "a table of strings without NUL")
-        if any(not name or "=" in name for name in value):
-            raise self._wrong(key, "a table whose names are not empty and have no '='")
-        return tuple(f"{name}={text}" for name, text in value.items())
-
-    def _wrong(self, key: str, kind: str) -> WatzError:
-        fault = f"must be {kind}" if key in self._values else "is missing"
-        return WatzError(f"`{key}` {fault}. For example: {key} = {_EXAMPLES[key]}")
-
-
-def _is_plain_text(value: object) -> bool:
-    return isinstance(value, str) and "\0" not in value
-
-
-def _read_project(table: _Table, directory: Path) -> Project:
+def _read_project(table: Table, directory: Path) -> Project:
     name = table.text("name")
-    with _about("`name`"):
+    with table.about("name"):
         check_name(name, "app name")
+    language = table.choice("language", LANGUAGES)
+    module = _read_module_path(table, directory) if "module" in table else None
+    for key in _BUILD_KEYS if module else _UNUSED_KEYS.get(language, ()):
+        with table.about(key):
+            if key in table:
+                raise WatzError(
+                    f"It is not used with {'`module`' if module else language}. Remove it."
+                )
     settings = _read_settings(table)
     stack = table.size("stack", min(_DEFAULT_STACK, settings.manifest.memory // 2))
-    if stack % 16 or not 0 < stack < settings.manifest.memory:
-        raise WatzError("`stack` must be a multiple of 16 bytes, above 0 and below `memory`.")
-    return Project(
-        directory,
-        name,
-        _find_sources(table.texts("sources", default=None), directory),
-        tuple(_find_include(folder, directory) for folder in table.texts("include")),
-        table.texts("flags"),
-        stack,
-        settings,
-    )
+    with table.about("stack"):
+        if stack % 16 or not 0 < stack < settings.manifest.memory:
+            raise WatzError("It must be a multiple of 16 bytes, above 0 and below `memory`.")
+    sources: tuple[Path, ...] = ()
+    if language in _SUFFIXES and not module:
+        patterns = table.texts("sources", default=None)
+        with table.about("sources"):
+            sources = _find_sources(patterns, directory, _SUFFIXES[language])
+    folders = table.texts("include")
+    with table.about("include"):
+        include = tuple(_find_include(folder, directory) for folder in folders)
+    flags = table.texts("flags")
+    return Project(directory, name, language, module, sources, include, flags, stack, settings)
 
 
-def _read_settings(table: _Table) -> AppSettings:
+def _read_settings(table: Table) -> AppSettings:
     manifest = Manifest()
     values: dict[str, Any] = {
         "memory": table.size("memory", manifest.memory),
@@ -213,23 +134,45 @@ def _read_settings(table: _Table) -> AppSettings:
         "storage": table.size("storage", manifest.storage),
         "cpu": table.number("cpu", manifest.cpu),
         "confidential": table.flag("confidential"),
-        "health": table.health("health"),
+        "health": _read_health(table),
     } | {key: table.texts(key) for key in ("verifiers", "connect", "listen", "streams")}
     # One key at a time, so that a refusal is put down to the right one.
     for key, value in values.items():
-        with _about(f"`{key}`"):
+        with table.about(key):
             manifest = replace(manifest, **{key: value})
             if not manifest.memory:
-                raise WatzError("A C app needs at least 64KiB.")
+                raise WatzError("An app needs at least 64KiB.")
             if key in ("connect", "listen"):
                 for address in value:
                     check_address(address, listens=key == "listen")
-    return AppSettings(manifest, table.texts("arguments"), table.variables("environment"))
+    arguments, environment = table.texts("arguments"), table.variables("environment")
+    with table.about("arguments"):
+        settings = AppSettings(manifest, arguments)
+    with table.about("environment"):
+        return replace(settings, environment=environment)
 
 
-def _find_sources(patterns: tuple[str, ...], directory: Path) -> tuple[Path, ...]:
+def _read_health(table: Table) -> Health:
+    given = table.table("health")
+    times = {key: given.number(key, default) for key, default in asdict(Health()).items()}
+    with table.about("health"):
+        return Health(**times)
+
+
+def _read_module_path(table: Table, directory: Path) -> Path:
+    name = table.text("module")
+    path = _join(*_split_root(name, directory))
+    with table.about("module"):
+        if not path.is_file():
+            raise WatzError(f"There is no file {name!r}. Run your own build first.")
+    return path
+
+
+def _find_sources(
+    patterns: tuple[str, ...], directory: Path, suffixes: tuple[str, ...]
+) -> tuple[Path, ...]:
     if not patterns:
-        raise WatzError(f"`sources` is empty. For example: sources = {_EXAMPLES['sources']}")
+        raise WatzError('It is empty. For example: sources = ["main.c"]')
     sources: list[Path] = []
     for pattern in patterns:
         root, relative = _split_root(pattern, directory)
@@ -238,10 +181,13 @@ def _find_sources(patterns: tuple[str, ...], directory: Path) -> tuple[Path, ...
         # The order of the files decides the module's bytes.
         found = [path for name in sorted(names) if (path := _join(root, name)).is_file()]
         if not found:
-            raise WatzError(f"`sources`: no file matches {pattern!r}. {_path_advice(root)}")
+            raise WatzError(f"no file matches {pattern!r}. {_path_advice(root)}")
         for path in found:
-            if path.suffix != ".c":
-                raise WatzError(f"`sources`: {path.name} is not a .c file. List only C sources.")
+            if path.suffix not in suffixes:
+                raise WatzError(
+                    f"{path.name} is not a {' or '.join(suffixes)} file. "
+                    "List only such sources, or set `language`."
+                )
         sources += found
     return tuple(dict.fromkeys(sources))
 
@@ -250,7 +196,7 @@ def _find_include(folder: str, directory: Path) -> Path:
     root, relative = _split_root(folder, directory)
     path = _join(root, relative)
     if not path.is_dir():
-        raise WatzError(f"`include`: {folder!r} is not a folder. {_path_advice(root)}")
+        raise WatzError(f"{folder!r} is not a folder. {_path_advice(root)}")
     return path
 
 
@@ -268,13 +214,3 @@ def _path_advice(root: Path) -> str:
     if root == BUILD_ROOT:
         return "Run `make setup`."
     return f"Paths start at the folder of {FILE_NAME}, and use '/'."
-
-
-@contextmanager
-def _about(subject: str) -> Iterator[None]:
-    try:
-        yield
-    except Refusal as refusal:
-        raise WatzError(f"{subject}: {refusal.detail or refusal.code.meaning}") from None
-    except WatzError as error:
-        raise WatzError(f"{subject}: {error}") from None

@@ -1,4 +1,4 @@
-"""Writes the C header and the docs table from the list of codes."""
+"""Writes the definitions for each language, and the docs table, from the list of codes."""
 
 from pathlib import Path
 
@@ -40,6 +40,53 @@ static inline const char *watz_code_meaning(int code)
 """
 
 
+def _rust_module() -> str:
+    failures = [code for code in Code if code is not Code.OK]
+    constants = "".join(
+        f"    /// {code.meaning}\n    pub const {code.name}: Self = Self({code.value});\n"
+        for code in failures
+    )
+    arms = "".join(
+        f'            {code.value} => ("{code.slug}", "{code.meaning}"),\n' for code in failures
+    )
+    return f"""// {_NOTICE}
+
+#[rustfmt::skip]
+impl crate::Error {{
+{constants}
+    pub(crate) fn words(self) -> (&'static str, &'static str) {{
+        match self.0 {{
+{arms}            _ => ("unknown_code", "The code is unknown."),
+        }}
+    }}
+}}
+"""
+
+
+def _go_file() -> str:
+    failures = {f"Err{code.name.title().replace('_', '')}": code for code in Code if code.value}
+    constants = "".join(
+        f"\t// {code.meaning}\n\t{name} Code = {code.value}\n" for name, code in failures.items()
+    )
+    cases = "".join(
+        f'\tcase {name}:\n\t\treturn "{code.slug}", "{code.meaning}"\n'
+        for name, code in failures.items()
+    )
+    return f"""// {_NOTICE}
+
+package watz
+
+const (
+{constants})
+
+func (c Code) words() (name, meaning string) {{
+\tswitch c {{
+{cases}\t}}
+\treturn "unknown_code", "The code is unknown."
+}}
+"""
+
+
 def _docs_page() -> str:
     rows = "\n".join(f"| {code.value} | `{code.slug}` | {code.meaning} |" for code in Code)
     return f"""# Result and refusal codes
@@ -59,6 +106,8 @@ it; from 40 to 59, the board refused or ended an app; from 60, the verifier refu
 def rendered_files() -> dict[Path, str]:
     return {
         SOURCE_ROOT / "wasi-ra-sdk/include/watz_codes.h": _c_header(),
+        SOURCE_ROOT / "wasi-ra-sdk/rust/src/codes.rs": _rust_module(),
+        SOURCE_ROOT / "wasi-ra-sdk/go/codes.go": _go_file(),
         SOURCE_ROOT / "docs/codes.md": _docs_page(),
     }
 

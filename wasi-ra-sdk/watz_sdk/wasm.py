@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from watz_sdk.errors import WatzError
 
@@ -13,7 +14,7 @@ _MOST_ITEMS = 100_000
 _MOST_TYPE_BYTES = 1 << 20
 _PAGE_SIZE = 65536
 
-_CUSTOM, _TYPE, _IMPORT, _MEMORY = 0, 1, 2, 5
+_CUSTOM, _TYPE, _IMPORT, _MEMORY, _EXPORT = 0, 1, 2, 5, 7
 _VALUE_TYPES = {
     0x7F: "i32",
     0x7E: "i64",
@@ -42,6 +43,12 @@ class Import:
     module: str
     name: str
     signature: Signature
+
+
+def read_module(path: Path) -> bytes:
+    """Read no more of a file than it takes to see that it is over the limit."""
+    with path.open("rb") as file:
+        return file.read(SIZE_LIMIT + 1)
 
 
 def sections(wasm: bytes) -> Iterator[tuple[int, memoryview]]:
@@ -89,6 +96,16 @@ def imports(wasm: bytes) -> list[Import]:
     signatures = [_read_signature(types) for _ in types.items("types")]
     entries = tables.get(_IMPORT, _Reader(memoryview(b"\0")))
     return [_read_import(entries, signatures) for _ in entries.items("imports")]
+
+
+def exported_functions(wasm: bytes) -> Iterator[str]:
+    for kind, content in sections(wasm):
+        if kind == _EXPORT:
+            reader = _Reader(content)
+            for _ in reader.items("exports"):
+                name, is_function, _index = reader.name(), reader.byte() == 0, reader.number()
+                if is_function:
+                    yield name
 
 
 def initial_memory(wasm: bytes) -> int:

@@ -13,11 +13,12 @@ from typing import TYPE_CHECKING, TextIO
 
 from watz_provisioning.emulator.direct_launch import hand_over, sign_launch, sign_release
 from watz_provisioning.emulator.host import temporary_device
+from watz_sdk.build import module_at
 from watz_sdk.errors import WatzError
 from watz_sdk.formats.manifest import Manifest
 from watz_sdk.project import embedded_settings
 from watz_sdk.sizes import parse_size
-from watz_sdk.wasm import SIZE_LIMIT
+from watz_sdk.wasm import imports
 
 if TYPE_CHECKING:
     from watz_provisioning.dev_fleet import DevFleet
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from watz_provisioning.emulator.channel import Sink
 
 _STANDARD_INPUT = 0
+_CALLS_TO_VERIFIER = ("wasi_ra_net_handshake", "secret_open", "secret_version", "verified_time")
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
@@ -37,7 +39,7 @@ class _App:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("module", metavar="APP.wasm", type=Path)
+    parser.add_argument("source", metavar="APP.wasm|DIR", type=Path, help="a DIR is built first")
     parser.add_argument(
         "--on",
         choices=["host", "board"],
@@ -54,25 +56,53 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="on the host, bind one of watz.toml's streams to a file, FIFO or device",
     )
+    parser.add_argument(
+        "--secret",
+        metavar="NAME=FILE",
+        action="append",
+        default=[],
+        help="on the host, give the app one of watz.toml's secrets",
+    )
+    parser.add_argument("--watch", action="store_true", help="run again when a file is saved")
+    parser.add_argument(
+        "--optimise",
+        "--optimize",
+        action="store_true",
+        help="for a DIR on the host, make fast code; by default it starts soon but runs slowly",
+    )
     parser.epilog = "Words after `--` replace the app's own arguments. A trap exits with 134."
 
 
 def run(args: argparse.Namespace) -> int:
-    app = _read_app(args)
-    if args.on == "host":
-        return _run_on_host(app, dict(_read_stream(word, app.manifest) for word in args.stream))
-    if args.stream:
+    if args.on == "board" and args.stream:
         raise WatzError("--stream works on the host. A board binds streams in its watz.conf.")
-    return _run_on_board(app)
+    if args.on == "board" and args.secret:
+        raise WatzError("--secret works on the host. For a board: `watz secret set`, `watz push`.")
+    if not args.watch:
+        return _run_once(args)
+
+    from watz_sdk.watch import watch
+
+    if not args.source.exists():
+        raise WatzError(f"There is no {args.source} to watch.")
+    secrets = [Path(word.partition("=")[2]) for word in args.secret]
+    watch(args.source, list(filter(Path.is_file, secrets)), lambda: _run_once(args))
+
+
+def _run_once(args: argparse.Namespace) -> int:
+    app = _read_app(args)
+    if args.on == "board":
+        return _run_on_board(app)
+    streams = _bound_files("stream", args.stream, app.manifest.streams)
+    secrets = _bound_files("secret", args.secret, app.manifest.secrets)
+    return _run_on_host(app, streams, secrets, quick=args.source.is_dir() and not args.optimise)
 
 
 def _read_app(args: argparse.Namespace) -> _App:
-    if args.module.is_dir():
-        raise WatzError(f"{args.module} is a folder. Run `watz build` on it, and give the .wasm.")
-    with args.module.open("rb") as file:
-        wasm = file.read(SIZE_LIMIT + 1)
+    wasm = module_at(args.source)
     settings = embedded_settings(wasm)
-    manifest = settings.manifest
+    # Whoever runs it has the module, and wants to see its traps.
+    manifest = dataclasses.replace(settings.manifest, confidential=False)
     if args.memory is not None:
         manifest = dataclasses.replace(manifest, memory=parse_size(args.memory))
     if args.storage is not None:
@@ -81,20 +111,36 @@ def _read_app(args: argparse.Namespace) -> _App:
     return _App(wasm, manifest, arguments, [variable.encode() for variable in settings.environment])
 
 
-def _read_stream(word: str, manifest: Manifest) -> tuple[str, Path]:
-    name, _, file = word.partition("=")
-    if not file or not file.isprintable():
-        raise WatzError(f"{word!r} is not NAME=FILE. For example: --stream sensor=readings.csv")
-    if name not in manifest.streams:
-        raise WatzError(f"The app has no stream {name!r}. Add it to `streams` in watz.toml.")
-    if not Path(file).exists():
-        raise WatzError(f"There is no {file} for the stream {name!r}.")
-    return f"stream *.{name}", Path(file).absolute()
+def _bound_files(kind: str, words: list[str], names: tuple[str, ...]) -> dict[str, Path]:
+    files: dict[str, Path] = {}
+    for word in words:
+        name, _, file = word.partition("=")
+        if not file or not file.isprintable():
+            example = f"--{kind} {names[0] if names else 'NAME'}=data.bin"
+            raise WatzError(f"{word!r} is not NAME=FILE. For example: {example}")
+        if name not in names:
+            raise WatzError(f"The app has no {kind} {name!r}. Add it to `{kind}s` in watz.toml.")
+        if name in files:
+            raise WatzError(f"The {kind} {name!r} is given twice.")
+        # A shell leaves a `~` after the `=` as it is.
+        files[name] = Path(os.path.expanduser(file)).absolute()  # noqa: PTH111
+        if not files[name].exists():
+            raise WatzError(f"There is no {file} for the {kind} {name!r}.")
+    return files
 
 
-def _run_on_host(app: _App, settings: dict[str, Path]) -> int:
-    with temporary_device() as device:
-        release = device.release(app.wasm, app.manifest)
+def _run_on_host(
+    app: _App, streams: dict[str, Path], secrets: dict[str, Path], *, quick: bool
+) -> int:
+    settings: dict[str, object] = {f"stream *.{name}": path for name, path in streams.items()}
+    with temporary_device() as device, contextlib.ExitStack() as stack:
+        if any(wanted.name in _CALLS_TO_VERIFIER for wanted in imports(app.wasm)):
+            # Slow to import.
+            from watz_provisioning.emulator.local_verifier import SecretFile, local_verifier
+
+            files = {name: SecretFile(path) for name, path in secrets.items()}
+            settings |= stack.enter_context(local_verifier(device, files))
+        release = device.release(app.wasm, app.manifest, quick=quick)
         documents = device.documents(release, app.arguments, app.environment)
         # Held back until they can be passed on. The child reads them while they are blocked.
         signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)

@@ -4,14 +4,16 @@ import hashlib
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-from watz_provisioning.emulator.board import Board
 from watz_sdk.code_cache import cached_code
 from watz_sdk.formats.bundle import TARGET, release_id, sign_bundle
 from watz_sdk.formats.keys import PrivateKey
 from watz_sdk.formats.launch import LaunchRecord
 from watz_sdk.formats.manifest import Manifest
+
+if TYPE_CHECKING:  # slow to import, and a run on the host has no use for it
+    from watz_provisioning.emulator.board import Board
 
 # Opened and then removed, so that nothing is left however the app ends.
 _RUN_AND_FORGET = """cd "$0" && exec 3<keys 4<launch 5<bundle && cd / && rm -r "$0" &&
@@ -38,9 +40,11 @@ class Documents:
     bundle: bytes
 
 
-def sign_release(keys: Signer, wasm: bytes, manifest: Manifest, target: str = TARGET) -> Release:
+def sign_release(
+    keys: Signer, wasm: bytes, manifest: Manifest, target: str = TARGET, *, quick: bool = False
+) -> Release:
     wasm_hash = hashlib.sha256(wasm).digest()
-    aot = cached_code(wasm, target)
+    aot = cached_code(wasm, target, quick=quick)
     bundle = sign_bundle(
         keys.release_key, wasm_hash=wasm_hash, manifest=manifest, aot=aot, target=target
     )
@@ -70,7 +74,7 @@ def sign_launch(
     return Documents(keys.key_list, record.sign(keys.release_key), release.bundle)
 
 
-def hand_over(board: Board, documents: Documents, *, terminal: bool = False) -> list[str]:
+def hand_over(board: "Board", documents: Documents, *, terminal: bool = False) -> list[str]:
     """Copy the documents to the board, and return the command that runs them once.
 
     With `terminal`, the app is told that its output goes to one.

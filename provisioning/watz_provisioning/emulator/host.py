@@ -39,8 +39,8 @@ class HostDevice:
         if not (self.folder / "fleet-root").exists():
             write_private(self.folder / "fleet-root", point_of(root))
 
-    def release(self, wasm: bytes, manifest: Manifest) -> Release:
-        return sign_release(self, wasm, manifest, HOST_TARGET)
+    def release(self, wasm: bytes, manifest: Manifest, *, quick: bool = False) -> Release:
+        return sign_release(self, wasm, manifest, HOST_TARGET, quick=quick)
 
     def documents(
         self,

@@ -19,8 +19,10 @@ from watz_sdk.errors import WatzError
 COMMANDS = {
     "demo": ("watz_provisioning.cli.demo", "show the Genann story on an emulated board"),
     "dev": ("watz_provisioning.cli.dev", "start or stop a local fleet of emulated boards"),
+    "new": ("watz_sdk.cli.new", "make an app in C, C++, Rust or Go"),
     "build": ("watz_sdk.cli.build", "build the app that a watz.toml describes"),
     "run": ("watz_provisioning.cli.run", "run an app and pass on its output and exit status"),
+    "inspect": ("watz_sdk.cli.inspect", "show what is in a module, and if a board will take it"),
     "push": ("watz_sdk.cli.push", "release an app to boards"),
     "rollout": ("watz_sdk.cli.rollout", "follow, pause, approve and roll back rollouts"),
     "app": ("watz_sdk.cli.app", "stop, restart or remove an app, or change its settings"),

@@ -1,0 +1,3 @@
+module watz
+
+go 1.24

@@ -1,0 +1,1 @@
+"""One module for each toolchain that turns a project into WebAssembly."""
