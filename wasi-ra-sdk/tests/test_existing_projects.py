@@ -39,9 +39,16 @@ def upstream_layout(tmp_path_factory, monkeypatch):
     (root / "bin").mkdir()
     (root / "share").mkdir()
     (root / "share/wasi-sysroot").symlink_to(debian)
+    (root / "bin/wasm-ld-19").symlink_to(shutil.which("wasm-ld-19"))
+    asked = ["clang-19", "--target=wasm32-wasi", "--print-libgcc-file-name"]
+    builtins = Path(subprocess.check_output(asked, text=True).strip())
+    (root / "clang/lib/wasm32-unknown-wasip1").mkdir(parents=True)
+    (root / "clang/lib/wasm32-unknown-wasip1/libclang_rt.builtins.a").symlink_to(builtins)
+    (root / "clang/include").symlink_to(builtins.parents[2] / "include")
     for name in ("clang", "clang++"):
-        program = Path(shutil.which("clang-19")).resolve().with_name(name)
-        (root / "bin" / name).write_text(f'#!/bin/sh\necho "$@" >>{root}/uses\nexec {program} "$@"')
+        program = f"{shutil.which(f'{name}-19')} -resource-dir={root}/clang"
+        script = f'#!/bin/sh\necho "$@" >>{root}/uses\nPATH={root}/bin exec {program} "$@"'
+        (root / "bin" / name).write_text(script)
         (root / "bin" / name).chmod(0o755)
     monkeypatch.setenv("WATZ_WASI_SDK", str(root))
     return root

@@ -127,6 +127,7 @@ def test_patterns_give_sorted_sources_once_each(load, tmp_path):
         (LEAST + "memory = 16MiB", "`memory` is not valid TOML: .*straight quotes"),
         (LEAST + 'name = "two"\n', "`name` is not valid TOML: .*Give each key once"),
         (LEAST + 'include = ["C:\\x"]', "`include` is not valid TOML: .*paths with '/'"),
+        (LEAST + "cpu =\xa05", "`cpu` is not valid TOML: .*invisible character U.00A0"),
         (LEAST + 'language = "c++"', "`language` must be one of c, cpp, rust, go"),
         ('name = "app"\nlanguage = "go"\nstack = 16', "`stack`: It is not used with go"),
         ('name = "app"\nmodule = "gone.wasm"', "`module`: .* Run your own build first"),

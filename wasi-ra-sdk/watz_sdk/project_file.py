@@ -160,6 +160,8 @@ def _syntax_error(path: Path, text: str, cause: str) -> WatzError:
     key = re.match(r"\s*([\w-]{1,80})\s*[=:]", line, re.ASCII)
     if "overwrite" in cause or "twice" in cause:
         fix = "Give each key once."
+    elif hidden := [c for c in line.removesuffix("\r") if c != "\t" and not c.isprintable()]:
+        fix = f"Replace the invisible character U+{ord(hidden[0]):04X} with a space or a line end."
     elif "\\" in line:
         fix = "Write paths with '/', or put the text in single quotes."
     elif number:
