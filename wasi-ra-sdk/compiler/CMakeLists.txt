@@ -61,7 +61,7 @@ list(FILTER LLVM_GLUE EXCLUDE REGEX aot_orc_extra2)
 set_source_files_properties(${LLVM_GLUE} PROPERTIES UNITY_GROUP glue)
 
 add_executable(watz-aotc main.c compile.c confine.c features.c refuse.c stack_map.cpp
-  stack_report.c)
+  stack_report.c tuning.c)
 target_include_directories(watz-aotc PRIVATE ../../device-firmware)
 target_compile_options(watz-aotc PRIVATE -Wall -Wextra -Werror
   $<$<COMPILE_LANGUAGE:C>:-std=gnu11 -O1> $<$<COMPILE_LANGUAGE:CXX>:-std=c++17 -fno-exceptions>)

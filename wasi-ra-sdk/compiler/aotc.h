@@ -33,7 +33,11 @@ const char *stack_report_create(void);
 /* Refuses code with a frame that the stack check does not cover. */
 void stack_report_check(void);
 
+struct AOTCompContext;
 struct LLVMOpaqueBinary;
+
+/* Changes the LLVM module that WAMR has made, before it is optimised. */
+void tune(struct AOTCompContext *context);
 
 /* The content of the AOT file's section that wire/stack_map.h describes. */
 struct bytes stack_map(struct bytes wasm, uint32_t import_count, struct LLVMOpaqueBinary *binary);

@@ -42,15 +42,14 @@ static _Noreturn void refuse_compile_error(void)
     refuse("The module could not be compiled: %.*s", (int)strcspn(error, "\n"), error);
 }
 
-/* Tables that hold at every instruction, as any load or store can fault. They add no code. */
-static void ask_for_unwind_tables(AOTCompContext *context)
+static void translate(AOTCompContext *context)
 {
-    const unsigned kind = LLVMGetEnumAttributeKindForName("uwtable", strlen("uwtable"));
-    LLVMAttributeRef asynchronous = LLVMCreateEnumAttribute(context->context, kind, 2);
-
-    for (LLVMValueRef function = LLVMGetFirstFunction(context->module); function;
-         function = LLVMGetNextFunction(function))
-        LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, asynchronous);
+    /* The optimiser runs here, after the tuning, and not within WAMR's call. */
+    context->optimize = false;
+    if (!aot_compile_wasm(context))
+        refuse_compile_error();
+    tune(context);
+    aot_apply_llvm_new_pass_manager(context, context->module);
 }
 
 static struct bytes emit(AOTCompContext *context, AOTCompData *data, struct bytes wasm)
@@ -109,9 +108,7 @@ struct bytes compile(struct bytes wasm, enum target target, enum effort effort,
     AOTCompContext *context = data ? aot_create_comp_context(data, &options) : NULL;
     if (!context)
         refuse_compile_error();
-    ask_for_unwind_tables(context);
-    if (!aot_compile_wasm(context))
-        refuse_compile_error();
+    translate(context);
 
     const struct bytes aot = emit(context, data, wasm);
     stack_report_check();
