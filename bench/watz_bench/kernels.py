@@ -31,7 +31,7 @@ def measure() -> list[Row]:
     return compare(in_tee, native)
 
 
-def compare(in_tee: str, native: str) -> list[Row]:
+def compare(in_tee: str, native: str, benchmark: str = "kernels") -> list[Row]:
     """Each line is `name nanoseconds checksum`. The first row is the geometric mean."""
     rows = []
     for ours, theirs in zip(in_tee.splitlines(), native.splitlines(), strict=True):
@@ -39,7 +39,7 @@ def compare(in_tee: str, native: str) -> list[Row]:
         _, baseline, expected = theirs.split()
         if not math.isclose(float(checksum), float(expected), rel_tol=_TOLERANCE):
             raise WatzError(f"{name} gave {checksum} in the TEE, but {expected} natively.")
-        rows.append(Row(f"kernels/{name}", INSTRUCTIONS, int(cost), int(baseline), _BASELINE))
+        rows.append(Row(f"{benchmark}/{name}", INSTRUCTIONS, int(cost), int(baseline), _BASELINE))
     mean_cost = statistics.geometric_mean(row.value for row in rows)
     mean_baseline = statistics.geometric_mean(row.baseline for row in rows)
-    return [Row("kernels", INSTRUCTIONS, round(mean_cost), round(mean_baseline), _BASELINE), *rows]
+    return [Row(benchmark, INSTRUCTIONS, round(mean_cost), round(mean_baseline), _BASELINE), *rows]
