@@ -1,24 +1,29 @@
-# The Genann example's sample tables and model. `watz build examples/genann` makes the app.
+# The Genann example's samples and model. `watz build examples/genann` makes the app.
 GENANN := $(BUILD)/examples/genann
-GENANN_TABLES := $(GENANN)/iris-training.inc $(GENANN)/iris-held-out.inc
-GENANN_INCLUDE := -isystem $(SRC)/genann -I$(GENANN) -Iwasi-ra-sdk/include
+GENANN_INCLUDE := -isystem $(SRC)/genann -I$(GENANN) -Iexamples/genann -Iwasi-ra-sdk/include
+GENANN_NATIVE := $(addprefix examples/genann/,train/native.c train/training.c model.c rows.c samples.c)
 
-$(GENANN_TABLES): $(GENANN)/iris-%.inc: examples/genann/split.awk $(SRC)/genann.stamp
+# Every fifth sample is held out of training.
+$(GENANN)/iris-training.csv $(GENANN)/iris-held-out.csv: $(GENANN)/iris-%.csv: $(SRC)/genann.stamp
 	@mkdir -p $(@D)
-	@awk -v part=$* -f $< $(SRC)/genann/example/iris.data >$@
+	@awk 'NF && (NR % 5 == 0) == ("$*" == "held-out")' $(SRC)/genann/example/iris.data >$@
 
-# Without fused multiply-add, Arm and x86 hosts do the same arithmetic.
-$(GENANN)/train: $(addprefix examples/genann/,train.c model.c model.h iris.h) $(GENANN_TABLES)
-	$(call logged,genann-trainer,clang-19 -O2 -ffp-contract=off $(GENANN_INCLUDE) \
-		$(filter %.c,$^) $(SRC)/genann/genann.c -lm -o $@)
+$(GENANN)/iris-held-out.inc: $(GENANN)/iris-held-out.csv
+	@echo '#embed "$(<F)"' >$@
 
-$(GENANN)/model.bin: $(GENANN)/train
-	$(call logged,genann-model,$< $@)
+# Without fused multiply-add, Arm and x86 hosts do the same arithmetic as Wasm.
+$(GENANN)/train: $(GENANN_NATIVE) $(wildcard examples/genann/*.h examples/genann/*/*.h) \
+		$(SRC)/genann.stamp
+	$(call logged,genann-trainer,mkdir -p $(@D) && clang-19 -O2 -ffp-contract=off \
+		$(GENANN_INCLUDE) $(GENANN_NATIVE) $(SRC)/genann/genann.c -lm -o $@)
+
+$(GENANN)/model.txt: $(GENANN)/train $(GENANN)/iris-training.csv
+	$(call logged,genann-model,$< --epochs 2000 <$(word 2,$^) >$@)
 
 .PHONY: tidy-genann
-tidy-genann: $(GENANN_TABLES)
-	$(call logged,$@,clang-tidy-19 --quiet $(wildcard examples/genann/*.c examples/genann/tests/*.c) \
-		-- -Wall -Wextra $(GENANN_INCLUDE))
+tidy-genann: $(GENANN)/iris-held-out.inc
+	$(call logged,$@,clang-tidy-19 --quiet $(wildcard examples/genann/*.c examples/genann/*/*.c) \
+		-- -std=gnu23 -Wall -Wextra $(GENANN_INCLUDE))
 
-PRODUCTS += $(GENANN_TABLES) $(GENANN)/model.bin
+PRODUCTS += $(GENANN)/iris-held-out.inc $(GENANN)/model.txt
 TIDY_TARGETS += tidy-genann

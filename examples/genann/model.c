@@ -1,73 +1,113 @@
+/* genann_read() takes the sizes in its file on trust, so it is not used. */
 #include "model.h"
 
-#include "iris.h"
+#include "rows.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the file is written as it is in memory");
-
-#define MAGIC "GENANN01"
-/* Genann computes sizes in int; these keep it far from overflow. */
-#define MAX_HIDDEN_LAYERS 4
-#define MAX_HIDDEN 64
 /* Sums of such weights stay finite. Genann asserts that it never sees NaN. */
-#define MAX_WEIGHT 1e6
+#define WEIGHT_MAX 1e100
+#define PASS_PERCENT 80
+#define SPACES " \t\r\n"
 
-struct header {
-    char magic[sizeof(MAGIC) - 1];
-    uint32_t inputs, hidden_layers, hidden, outputs;
-};
+static char message[128];
 
-bool model_write(const genann *network, FILE *out)
+static bool take_number(const char **text, double limit, double *number)
 {
-    struct header header = {MAGIC, network->inputs, network->hidden_layers, network->hidden,
-                            network->outputs};
-    size_t weights = (size_t)network->total_weights;
+    char *end;
 
-    return fwrite(&header, sizeof(header), 1, out) == 1 &&
-           fwrite(network->weight, sizeof(double), weights, out) == weights;
+    *number = strtod(*text, &end);
+    if (end == *text || !strchr(SPACES, *end) || !(fabs(*number) <= limit))
+        return false;
+    *text = end;
+    return true;
 }
 
-static const char *read_header(struct header *header, const uint8_t *data, size_t size)
+static bool take_count(const char **text, int *count)
 {
-    if (size < sizeof(*header) || memcmp(data, MAGIC, sizeof(header->magic)) != 0)
-        return "it is not a model file";
-    memcpy(header, data, sizeof(*header));
-    if (header->inputs != IRIS_MEASUREMENTS || header->outputs != IRIS_SPECIES)
-        return "it does not map 4 measurements to 3 species";
-    if (header->hidden_layers < 1 || header->hidden_layers > MAX_HIDDEN_LAYERS ||
-        header->hidden < 1 || header->hidden > MAX_HIDDEN)
-        return "it must have 1 to 4 hidden layers of 1 to 64 neurons";
-    return NULL;
+    double number;
+
+    if (!take_number(text, 1e9, &number) || number < 0 || number != floor(number))
+        return false;
+    *count = (int)number;
+    return true;
 }
 
-static const char *read_weights(genann *network, const uint8_t *data, size_t size)
+static const char *read_shape(const char **text, const struct samples *samples, genann **network)
 {
-    if (size != (size_t)network->total_weights * sizeof(double))
-        return "its size does not match its layers";
-    memcpy(network->weight, data, size);
+    int inputs, layers, hidden, outputs;
+
+    if (!take_count(text, &inputs) || !take_count(text, &layers) || !take_count(text, &hidden) ||
+        !take_count(text, &outputs) || (layers && !hidden))
+        return "it is not a network as genann_write() saves it";
+    if (inputs != samples->inputs || outputs != samples->classes) {
+        snprintf(message, sizeof(message), "it does not map %d measurements to %d classes",
+                 samples->inputs, samples->classes);
+        return message;
+    }
+
+    /* Genann computes this in int, where it could overflow. */
+    const double last = layers ? hidden : inputs;
+    const double inner = layers ? (inputs + 1.0) * hidden + (layers - 1) * (last + 1) * hidden : 0;
+    if (inner + (last + 1) * outputs > MODEL_WEIGHTS_MAX)
+        return "it is over the limit of 200,000 weights";
+    *network = genann_init(inputs, layers, hidden, outputs);
+    return *network ? NULL : "it does not fit the app's memory";
+}
+
+static const char *read_weights(const char *text, const char *end, genann *network)
+{
     for (int i = 0; i < network->total_weights; i++)
-        if (isnan(network->weight[i]) || fabs(network->weight[i]) > MAX_WEIGHT)
-            return "a weight is out of range";
-    return NULL;
+        if (!take_number(&text, WEIGHT_MAX, &network->weight[i]))
+            return text + strspn(text, SPACES) == end ? "it has too few weights for its layers"
+                                                      : "a weight is not a number in range";
+    return text + strspn(text, SPACES) == end ? NULL : "it goes on after its last weight";
 }
 
-genann *model_read(const uint8_t *data, size_t size, const char **fault)
+/* The right shape is not enough: it may be for other data, or order its classes otherwise. */
+static const char *check_answers(const genann *network, const struct samples *samples)
 {
-    struct header header;
+    const size_t correct = model_score(network, samples);
 
-    *fault = read_header(&header, data, size);
-    if (*fault)
+    if (correct * 100 >= samples->count * PASS_PERCENT)
         return NULL;
+    snprintf(message, sizeof(message), "it gets only %zu of the app's %zu samples right", correct,
+             samples->count);
+    return message;
+}
 
-    genann *network =
-        genann_init(IRIS_MEASUREMENTS, (int)header.hidden_layers, (int)header.hidden, IRIS_SPECIES);
-    *fault = network ? read_weights(network, data + sizeof(header), size - sizeof(header))
-                     : "it does not fit the app's memory";
-    if (*fault) {
+genann *model_read(const char *text, size_t size, const struct samples *samples, const char **fault)
+{
+    const char *rest = without_mark(text);
+    genann *network = NULL;
+
+    if ((*fault = read_shape(&rest, samples, &network)) ||
+        (*fault = read_weights(rest, text + size, network)) ||
+        (*fault = check_answers(network, samples))) {
         genann_free(network);
         return NULL;
     }
     return network;
+}
+
+int model_classify(const genann *network, const double *measurements)
+{
+    const double *scores = genann_run(network, measurements);
+    int best = 0;
+
+    for (int i = 1; i < network->outputs; i++)
+        if (scores[i] > scores[best])
+            best = i;
+    return best;
+}
+
+size_t model_score(const genann *network, const struct samples *samples)
+{
+    size_t correct = 0;
+
+    for (size_t i = 0; i < samples->count; i++)
+        correct += model_classify(network, sample_at(samples, i)) == samples->answers[i];
+    return correct;
 }

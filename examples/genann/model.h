@@ -1,19 +1,23 @@
-/*
- * The model file, little-endian: "GENANN01", then u32 inputs, hidden layers, neurons in each hidden
- * layer and outputs, then every weight as an IEEE 754 double, in Genann's order.
- *
- * Genann's own reader takes the sizes in its file on trust, so it is not used.
- */
+/* A model is a network as genann_write() saves it, with the default activation function. */
 #ifndef MODEL_H
 #define MODEL_H
 
+#include "samples.h"
+
 #include <genann.h>
-#include <stdbool.h>
-#include <stdint.h>
 
-bool model_write(const genann *network, FILE *out);
+#define MODEL_WEIGHTS_MAX 200000
 
-/* Returns an Iris classifier, or NULL with the reason in `*fault`. */
-genann *model_read(const uint8_t *data, size_t size, const char **fault);
+/*
+ * Returns the network if it suits the samples and gets 80% of them right, or else NULL with the
+ * reason in `*fault`. `text` has a NUL after its `size` bytes.
+ */
+genann *model_read(const char *text, size_t size, const struct samples *samples,
+                   const char **fault);
+
+int model_classify(const genann *network, const double *measurements);
+
+/* How many of the samples it classifies correctly. */
+size_t model_score(const genann *network, const struct samples *samples);
 
 #endif

@@ -3,6 +3,7 @@ import pytest
 from watz_provisioning.dev_fleet import DevFleet
 
 from .harness import Bench, unique
+from .reader import Reader
 from .relay import Relay
 
 
@@ -69,6 +70,28 @@ def relay(fleet):
     relay = Relay(fleet.services)
     yield relay
     relay.close()
+
+
+@pytest.fixture
+def operator(fleet, monkeypatch):
+    services = fleet.services
+    exports = {"URL": services.url, "TOKEN": services.token, "CA": str(services.authority_file)}
+    for name, value in exports.items():
+        monkeypatch.setenv(f"WATZ_{name}", value)
+
+
+@pytest.fixture
+def new_reader(fleet, operator, tmp_path):
+    readers = []
+
+    def make(app):
+        readers.append(Reader(fleet, app, tmp_path / unique("reader")))
+        return readers[-1]
+
+    yield make
+    for reader in readers:
+        reader.client.disconnect()
+        reader.client.loop_stop()
 
 
 @pytest.fixture

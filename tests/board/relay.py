@@ -53,7 +53,7 @@ class Relay:
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        relay, (asked, answered) = self.server.relay, _PATHS[self.path]
+        relay, (asked, answered) = self.server.relay, _PATHS[self.path.partition("?")[0]]
         body = relay.passing(asked, self.rfile.read(int(self.headers["Content-Length"])))
         response = relay.post(self.path, body)
         answer = relay.passing(answered, response.content) if response.is_success else b""

@@ -71,13 +71,16 @@ def test_a_dev_fleet_runs_genann_on_every_board_and_comes_back_after_a_restart(s
     )
 
     shell.output("build", SOURCE_ROOT / "examples/genann", "-o", "genann.wasm")
-    shell.output("secret", "set", "genann", "default", built("examples/genann/model.bin"))
+    shell.output("secret", "set", "genann", "default", built("examples/genann/model.txt"))
     shell.output("push", "genann.wasm", "--app", "genann", "--to", "all", "--wait")
 
     def conclusions():
         return len(re.findall(CONCLUSION, shell.output("logs", "genann")))
 
     wait_for("both boards' results", lambda: conclusions() == 2)
+    (shell.folder / "readings.csv").write_text("5.1,3.5,1.4")
+    shell.output("dev", "feed", "readings.csv")
+    wait_for("both to read it", lambda: shell.output("logs", "genann").count("3 numbers") == 2)
     assert shell.processes() != []
     shell.output("dev", "down")
     assert shell.processes() == []

@@ -21,8 +21,8 @@ from watz_sdk.paths import SOURCE_ROOT, built
 
 from .harness import Bench, c_app, received
 
-MODEL = built("examples/genann/model.bin").read_bytes()
-# Its header is in the app too. Any 16 bytes of the weights would give it away.
+MODEL = built("examples/genann/model.txt").read_bytes()
+# Any 16 bytes of the weights would give it away.
 PIECES = [MODEL[start : start + 16] for start in (24, len(MODEL) // 2, len(MODEL) - 16)]
 # This is no secret, so finding it shows that a search can find things.
 PUBLIC = received(MODEL).encode()
@@ -110,7 +110,7 @@ def ram_in_a_file(layout):
 
 
 def deliver(fleet, layout, scratch):
-    """Genann runs to its end, and another app stays running with the model in its memory."""
+    """Genann takes the model and keeps it, and another app holds it in its memory as it came."""
     board = fleet.board("board")
     chain = fleet.accepted_firmware(layout).chain
     board.power_on(chain, fleet.site(), qemu_options=ram_in_a_file(layout))

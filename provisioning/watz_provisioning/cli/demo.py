@@ -1,11 +1,19 @@
 """`watz demo`: the Genann story. Every line reports what the verifier or the board just did."""
 
 import argparse
+import asyncio
+import base64
+import io
+import subprocess
 import time
+
+import aiomqtt
+import jwt
 
 from watz_provisioning.dev_fleet import DevFleet, temporary_fleet, wait_for
 from watz_sdk.build import build_project
 from watz_sdk.cli.outcomes import describe_outcome
+from watz_sdk.cli.reader import write_reader
 from watz_sdk.client import Client, Json
 from watz_sdk.codes import Code
 from watz_sdk.errors import WatzError
@@ -13,7 +21,9 @@ from watz_sdk.paths import SOURCE_ROOT, built
 from watz_sdk.terminal import printable
 
 _APP = "genann"
-_STEPS = 7
+_MODEL = "examples/genann/model.txt"
+_PATIENCE_SECONDS = 180
+_STEPS = 8
 
 
 class _Narrator:
@@ -46,7 +56,8 @@ def run(args: argparse.Namespace) -> int:
             _endorse(say, client, device)
             _push(say, fleet, client, device)
             _see_attestation(say, client, device)
-            conclusion = _see_results(say, client, device)
+            _see_results(say, fleet, client)
+            conclusion = _change_model(say, client, device)
     print(conclusion)
     return 0
 
@@ -80,39 +91,72 @@ def _endorse(say: _Narrator, client: Client, device: str) -> None:
 
 def _push(say: _Narrator, fleet: DevFleet, client: Client, device: str) -> None:
     say.step("Store the model as a secret; build the Genann app and push it over MQTT")
-    model = built("examples/genann/model.bin")
+    model = built(_MODEL)
     client.set_secret(_APP, "default", model)
     wasm = build_project(SOURCE_ROOT / "examples/genann", fleet.home / "genann.wasm").read_bytes()
-    pushed = client.push(wasm, _APP, device)
+    pushed = client.push(wasm, _APP, device, ["--check-every=1"])
     say.detail(f"The model has {model.stat().st_size} bytes, and stays with the verifier.")
     say.detail(f"The app has {len(wasm)} bytes, and the hash {pushed['wasm_hash'][:12]}.")
 
 
 def _see_attestation(say: _Narrator, client: Client, device: str) -> None:
     say.step("The app starts in the TEE, attests, and asks for its model")
-    wait_for("the app to run", lambda: _has_ended(client, device))
+    line = _logged(client, device, "Model 1, ")
     _expect(client.attestations(device, _APP)[-1], Code.OK)
     say.detail("Key, firmware, secure boot and release are as expected: the model is released.")
+    say.detail(line)
 
 
-def _see_results(say: _Narrator, client: Client, device: str) -> str:
-    say.step("Classify the Iris samples that were held out of training")
+def _see_results(say: _Narrator, fleet: DevFleet, client: Client) -> None:
+    say.step("Feed the board readings, and receive the signed results over MQTT")
+    samples = built("examples/genann/iris-held-out.csv").read_bytes().splitlines()[::10]
+    folder = fleet.home / "reader"
+    topic = write_reader(client, _APP, folder)["topic"]
+    key = jwt.PyJWK(client.call("GET", "/.well-known/jwks.json")["keys"][0])
+    files = (str(folder / name) for name in ("broker.crt", "reader.crt", "reader.key"))
+    tls = aiomqtt.TLSParameters(*files)  # type: ignore[arg-type]
 
-    def whole_output() -> list[str] | None:
-        output = "".join(entry["text"] for entry in client.logs(_APP, device))
-        return output.splitlines() if output.endswith("inside the TEE\n") else None
+    async def feed_and_read() -> None:
+        port = fleet.services.broker_port
+        async with aiomqtt.Client("127.0.0.1", port, tls_params=tls) as reader:
+            await reader.subscribe(topic, qos=1)
+            fleet.board("demo").feed(b"\n".join(row.rpartition(b",")[0] for row in samples))
+            for _ in samples:
+                token = (await anext(reader.messages)).payload
+                result = base64.b64decode(jwt.decode(token, key, ["ES256"])["data"])
+                say.detail(result.decode().rstrip())
 
-    *samples, conclusion = wait_for("the app's output", whole_output)
-    for line in samples:
-        say.detail(line)
+    try:
+        asyncio.run(asyncio.wait_for(feed_and_read(), _PATIENCE_SECONDS))
+    except TimeoutError:
+        raise WatzError(f"Waited {_PATIENCE_SECONDS} s for the app's results.") from None
+
+
+def _change_model(say: _Narrator, client: Client, device: str) -> str:
+    say.step("Store a damaged model, and then a new one; the app keeps running")
+    client.set_secret(_APP, "default", io.BytesIO(built(_MODEL).read_bytes().rpartition(b" ")[0]))
+    say.detail(_logged(client, device, "Model 2 "))
+    retrained = subprocess.run(
+        [built("examples/genann/train"), "--seed=2", "--epochs=2000"],
+        input=built("examples/genann/iris-training.csv").read_bytes(),
+        capture_output=True,
+        check=True,
+    )
+    client.set_secret(_APP, "default", io.BytesIO(retrained.stdout))
+    source, _, conclusion = _logged(client, device, "Model 3, ").partition(": ")
+    say.detail(f"{source}, is in use. On the samples that training never saw:")
     return printable(conclusion)
 
 
-def _has_ended(client: Client, device: str) -> bool:
-    app = client.device(device)["apps"].get(_APP)
-    if app and app["phase"] == "failed":
-        raise WatzError(f"The app failed on the board: {describe_outcome(app)}.")
-    return bool(app and app["phase"] == "exited")
+def _logged(client: Client, device: str, start: str) -> str:
+    def find() -> str | None:
+        app = client.device(device)["apps"].get(_APP)
+        if app and app["phase"] == "failed":
+            raise WatzError(f"The app failed on the board: {describe_outcome(app)}.")
+        *lines, _ = "".join(entry["text"] for entry in client.logs(_APP, device)).split("\n")
+        return next((line for line in lines if line.startswith(start)), None)
+
+    return wait_for("the app's output", find)
 
 
 def _expect(attempt: Json, code: Code) -> None:

@@ -2,8 +2,10 @@
 
 import argparse
 import shlex
+from pathlib import Path
 
 from watz_provisioning.dev_fleet import DevFleet, default_home
+from watz_provisioning.emulator.board import STREAM
 from watz_sdk.cli.console import sign_in_link
 from watz_sdk.errors import WatzError
 
@@ -16,6 +18,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     up = actions.add_parser("up", help="start the servers, and boards that are endorsed")
     up.add_argument("--boards", metavar="N", type=int, default=1, help="(default: 1)")
     actions.add_parser("env", help="print the shell exports that other commands need")
+    feed = actions.add_parser("feed", help=f"write a file to each board's stream `{STREAM}`")
+    feed.add_argument("file", metavar="FILE", type=Path)
     actions.add_parser("down", help="stop it all; keys, database and disks stay")
 
 
@@ -30,11 +34,20 @@ def run(args: argparse.Namespace) -> int:
         print("That link signs you in once; `watz console` prints another.")
         print(f"A browser warns of the certificate unless it trusts {fleet.keys.authority_file}.")
         print('Next: eval "$(watz dev env)"')
+    elif args.action == "feed":
+        _feed(fleet, args.file.read_bytes())
     elif args.action == "down":
         fleet.down()
     else:
         _print_exports(fleet)
     return 0
+
+
+def _feed(fleet: DevFleet, lines: bytes) -> None:
+    if not (boards := fleet.running_boards()):
+        raise WatzError(f"No board is running in {fleet.home}. Run `watz dev up`.")
+    for board in boards:
+        board.feed(lines)
 
 
 def _print_exports(fleet: DevFleet) -> None:

@@ -23,6 +23,9 @@ from watz_sdk.private_files import write_private
 # Where QEMU's user-mode network shows the host's loopback.
 HOST_ADDRESS = "10.0.2.2"
 
+# What stands in for a sensor.
+STREAM = "readings"
+
 _CHANNEL_PORT = 7000
 _DISK_SIZE = "2G"
 _MEMORY_MIB = {"small": 768, "large": 1536}
@@ -121,6 +124,16 @@ class Board:
         script = 'mkdir -p "${0%/*}" && cat > "$0" && chmod 700 "$0"'
         self.output_of("sh", "-c", script, path, stdin=content)
 
+    def feed(self, lines: bytes, timeout: int = 30) -> None:
+        """Write to the input stream, once an app has it open."""
+        fifo = f"/etc/watz/{STREAM}"
+        if self.run("timeout", str(timeout), "sh", "-c", f": >{fifo}").status != 0:
+            raise WatzError(
+                f"No app on {self.folder.name} reads the stream `{STREAM}`. Push one that does."
+            )
+        ending = b"" if lines.endswith(b"\n") else b"\n"
+        self.output_of("sh", "-c", f"cat >{fifo}", stdin=lines + ending)
+
     def identify(self) -> tuple[str, str]:
         """The device id and the attestation key, in hex, as a factory would read them."""
         device_id, public_key = self.output_of("watzctl", "identify").split()
@@ -174,6 +187,7 @@ def _write_site_disk(path: Path, site: Site | None, token: str) -> None:
         files["watz.conf"] = (
             f"verifier = https://{HOST_ADDRESS}:{site.verifier_port}\n"
             "authority = /etc/watz/authority.pem\n"
+            f"stream *.{STREAM} = /etc/watz/{STREAM}\n"
         ).encode()
     if site is None or not site.runs_agent:
         files["no-agent"] = b""
@@ -182,6 +196,9 @@ def _write_site_disk(path: Path, site: Site | None, token: str) -> None:
             entry = tarfile.TarInfo(name)
             entry.size = len(content)
             archive.addfile(entry, io.BytesIO(content))
+        fifo = tarfile.TarInfo(STREAM)
+        fifo.type = tarfile.FIFOTYPE
+        archive.addfile(fifo)
 
 
 def _format_disk(disk: Path) -> None:

@@ -10,9 +10,7 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
-#include <watz_codes.h>
-
-#include "secret.h"
+#include <watz.h>
 
 /* After the standard streams and the volume. */
 #define LISTENER 4
@@ -39,19 +37,15 @@ static void require(int error, const char *step)
 /* With the NUL that mbedTLS expects after PEM. */
 static uint8_t *fetch_pem(size_t *size)
 {
-    uint8_t *secret;
-    uint32_t length;
-    const int code = fetch_secret(&secret, &length);
+    watz_secret_data pem;
+    const watz_code code = watz_secret_fetch("default", &pem);
 
     if (code != WATZ_OK) {
         fprintf(stderr, "https: no key: %s\n", watz_code_slug(code));
         exit(EXIT_FAILURE);
     }
-    *size = length + 1;
-    uint8_t *pem = realloc(secret, *size);
-    require(!pem, "realloc");
-    pem[length] = '\0';
-    return pem;
+    *size = pem.size + 1;
+    return pem.bytes;
 }
 
 static void configure(void)

@@ -9,6 +9,7 @@ watz push hello --app hello --to all --wait
 EXAMPLES = """\
 watz demo
 watz dev up --boards 2
+watz dev feed readings.csv
 watz dev down
 watz new hello
 watz new classifier --lang rust

@@ -7,7 +7,7 @@ from pathlib import Path
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 
-from watz_sdk.client import Client
+from watz_sdk.client import Client, Json
 from watz_sdk.errors import WatzError
 from watz_sdk.formats.keys import new_key
 from watz_sdk.terminal import print_json, print_table, printable, short_time
@@ -42,6 +42,16 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _add(client: Client, app: str, folder: Path) -> None:
+    reader = write_reader(client, app, folder)
+    print(f"Wrote reader.key, reader.crt and broker.crt in {folder}.")
+    print(
+        printable(
+            f"Subscribe to {reader['topic']} at {reader['broker_host']}:{reader['broker_port']}."
+        )
+    )
+
+
+def write_reader(client: Client, app: str, folder: Path) -> Json:
     if folder.exists() and any(folder.iterdir()):
         raise WatzError(f"{folder} is not empty, and no key is overwritten. Name a new folder.")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -56,9 +66,4 @@ def _add(client: Client, app: str, folder: Path) -> None:
         file.write(pem)
     (folder / "reader.crt").write_text(reader["certificate"])
     (folder / "broker.crt").write_text(reader["broker_authorities"])
-    print(f"Wrote reader.key, reader.crt and broker.crt in {folder}.")
-    print(
-        printable(
-            f"Subscribe to {reader['topic']} at {reader['broker_host']}:{reader['broker_port']}."
-        )
-    )
+    return reader
