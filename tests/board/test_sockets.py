@@ -11,7 +11,11 @@ TCP, UDP = "tcp://127.0.0.1:8101", "udp://127.0.0.1:8101"
 
 
 @pytest.mark.parametrize(
-    ("case", "address"), [("tcp", TCP), ("without_blocking", TCP), ("udp", UDP), ("too_many", UDP)]
+    ("case", "address"),
+    [
+        *(("tcp", TCP), ("without_blocking", TCP), ("udp", UDP), ("too_many", UDP)),
+        *(("tcp", "tcp://[::1]:8101"), ("udp", "udp://[::1]:8101")),
+    ],
 )
 def test_app_talks_to_itself(small, case, address):
     result = small.run(program("sockets"), case, address, manifest=both_ways(address))

@@ -25,8 +25,8 @@ def passed(result):
     return set(re.findall(r"^ *--- PASS: (\S+)", result.stdout.decode(errors="replace"), re.M))
 
 
-def missing_passes(bench, package, folder, attempts=1):
-    """Return the tests that pass only under wasmtime, whose root is `folder`."""
+def missing_passes(package, folder, *benches):
+    """Return the tests that pass only under wasmtime. Each bench runs what is still missing."""
     program = f"go-{package.rpartition('/')[2]}"
     environment = ["GOROOT=/go", f"PWD=/go/src/{package}", "HOME=/tmp"]
     data = data_of(package)
@@ -38,9 +38,9 @@ def missing_passes(bench, package, folder, attempts=1):
     assert missing, reference.stderr
     print(f"{len(missing)} pass under wasmtime")
 
-    app = App(bench, memory=parse_size("128MiB"))
-    app.unpack(data)
-    for _ in range(attempts):
+    for bench in benches:
+        app = App(bench, memory=parse_size("128MiB"))
+        app.unpack(data)
         chosen = "|".join(sorted({name.partition("/")[0] for name in missing}))
         result = app.run(program, *ARGUMENTS, f"-test.run=^({chosen})$", environment=environment)
         print((result.stdout + result.stderr).decode(errors="replace"))

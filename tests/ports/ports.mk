@@ -68,6 +68,6 @@ TIDY_TARGETS += tidy-ports
 .PHONY: test-slow
 test-slow: test-setup
 	@$(MAKE) $(PARALLEL) $(PORTS)/go-os-board-code $(PORTS)/go-time-board-code
-	$(BIN)/pytest $(PORTS_DIR)/check_go.py
+	$(BIN)/pytest $(PORTS_DIR)/check_slow.py
 
 include $(PORTS_DIR)/cpython/cpython.mk

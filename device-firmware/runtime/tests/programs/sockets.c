@@ -91,7 +91,7 @@ static void udp(char **address)
 
     CHECK(client >= 0 && type_of(FIRST_LISTENER) == __WASI_FILETYPE_SOCKET_DGRAM);
     FAILS(send(FIRST_LISTENER, "x", 1, 0), EDESTADDRREQ);
-    FAILS(send(client, big, 65508, 0), EMSGSIZE);
+    FAILS(send(client, big, strchr(*address, '[') ? 65528 : 65508, 0), EMSGSIZE);
     FAILS(send(client, big, sizeof(big), 0), EMSGSIZE);
     CHECK(send(client, "long", 4, 0) == 4);
     CHECK(__wasi_sock_recv(FIRST_LISTENER, &room, 1, 0, &size, &flags) == 0 && size == 3 && flags);
