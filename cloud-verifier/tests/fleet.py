@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import os
-import socket
 import ssl
 import time
 
@@ -11,6 +10,7 @@ import asyncpg
 import httpx
 import pytest
 
+from watz_provisioning.ports import free_port
 from watz_provisioning.processes import Daemon
 from watz_sdk.client import Client
 from watz_sdk.formats import mqtt
@@ -29,11 +29,6 @@ def refusal_of(action, *arguments, **options):
     with pytest.raises(Refusal) as refusal:
         action(*arguments, **options)
     return refusal.value.code
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 def unique(prefix):

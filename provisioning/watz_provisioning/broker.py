@@ -8,6 +8,7 @@ import socket
 from pathlib import Path
 
 from watz_provisioning.fleet_keys import GATEWAY_NAME, FleetKeys
+from watz_provisioning.ports import free_port
 from watz_provisioning.processes import Daemon
 from watz_provisioning.service_folder import ServiceFolder
 from watz_sdk.errors import WatzError
@@ -81,7 +82,7 @@ class Broker:
             raise WatzError("Mosquitto is not installed. Run `make setup`.")
         with ServiceFolder(self._files, "mosquitto") as folder:
             if gateway_port or not self._gateway_port_file.exists():
-                self._gateway_port_file.write_text(str(gateway_port or _free_port(besides=port)))
+                self._gateway_port_file.write_text(str(gateway_port or free_port()))
             _copy_tls_files(folder, keys)
             settings = _SETTINGS.format(
                 port=port,
@@ -129,13 +130,6 @@ def _no_bans() -> bytes:
         "clients": [{"username": GATEWAY_NAME, "roles": [{"rolename": "control"}]}],
     }
     return json.dumps(state).encode()
-
-
-def _free_port(besides: int) -> int:
-    while True:
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            if (port := int(probe.getsockname()[1])) != besides:
-                return port
 
 
 def _listens(port: int) -> bool:

@@ -3,13 +3,13 @@
 import contextlib
 import json
 import os
-import socket
 import sys
 from collections.abc import Mapping
 from pathlib import Path
 
 from watz_provisioning.broker import Broker
 from watz_provisioning.fleet_keys import FleetKeys
+from watz_provisioning.ports import free_port
 from watz_provisioning.postgres import Postgres
 from watz_provisioning.processes import Daemon
 from watz_sdk.client import Client
@@ -142,17 +142,7 @@ class Services:
     def _choose_ports(self) -> None:
         """Keep each port that is still free, because boards and shells remember them."""
         before = json.loads(self._ports_file.read_text()) if self._ports_file.exists() else {}
-        ports = {}
-        with contextlib.ExitStack() as held:
-            for server in _SERVERS:
-                probe = held.enter_context(socket.socket())
-                probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-                try:
-                    probe.bind(("127.0.0.1", before.get(server, 0)))
-                except OSError:
-                    probe.bind(("127.0.0.1", 0))
-                probe.listen()
-                ports[server] = probe.getsockname()[1]
+        ports = {server: free_port(before.get(server, 0)) for server in _SERVERS}
         write_private(self._ports_file, json.dumps(ports).encode())
 
     def _port_of(self, server: str) -> int:

@@ -1,7 +1,6 @@
 """curl talks to a server in the TEE whose key only the verifier has ever given it."""
 
 import io
-import socket
 import subprocess
 
 import pytest
@@ -9,6 +8,7 @@ from cryptography.hazmat.primitives import serialization
 
 from watz_provisioning.certificates import authority_certificate, server_certificate
 from watz_provisioning.dev_fleet import wait_for
+from watz_provisioning.ports import free_port
 from watz_sdk.codes import Code
 from watz_sdk.formats.keys import new_key
 
@@ -21,8 +21,7 @@ ADDRESS, PORT = "10.0.3.15", 8443
 @pytest.fixture(scope="module")
 def web_board(fleet, client):
     """An online board's id, and the loopback port that leads to PORT on its second network."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     forward = f"hostfwd=tcp:127.0.0.1:{port}-{ADDRESS}:{PORT}"
     network = ["-netdev", f"user,id=web,ipv6=off,net=10.0.3.0/24,{forward}"]
     network += ["-device", "virtio-net-pci,netdev=web,romfile="]

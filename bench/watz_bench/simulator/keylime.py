@@ -13,6 +13,7 @@ from pathlib import Path
 from watz_bench.rig import make
 from watz_bench.simulator.https import Server
 from watz_provisioning.fleet_keys import FleetKeys
+from watz_provisioning.ports import free_port
 from watz_provisioning.processes import Daemon
 from watz_sdk.errors import WatzError
 from watz_sdk.paths import SOURCE_ROOT
@@ -25,8 +26,7 @@ _PCR = "15"
 def keylime(folder: Path, keys: FleetKeys) -> Iterator[tuple[Daemon, Server]]:
     """It serves with our own certificate, so TLS costs both the same."""
     python = make("keylime.stamp").with_suffix("") / "bin/python"
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     settings = SOURCE_ROOT / "bench/keylime"
     variables = {
         "PATH": os.defpath,
