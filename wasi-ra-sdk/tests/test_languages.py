@@ -7,10 +7,12 @@ import sys
 
 import pytest
 
+from watz_provisioning.dev_fleet import DevFleet
 from watz_sdk import wasm
 from watz_sdk.build import build_project
 from watz_sdk.cli.main import main
 from watz_sdk.errors import WatzError
+from watz_sdk.formats.fields import sha256
 from watz_sdk.paths import BUILD_ROOT, SDK_ROOT, SOURCE_ROOT
 from watz_sdk.project import LANGUAGES, load_project
 
@@ -64,14 +66,24 @@ def test_module_is_the_same_from_another_folder_checkout_and_environment(
     )
     assert (elsewhere / "app.wasm").read_bytes() == first
     (names,) = wasm.custom_sections(first, "name")
-    assert b"main" in names
+    assert b"main" in names and b"_ZN3std" not in names and b"_ZNSt" not in names
 
 
-def test_new_build_and_run_need_no_firmware(other_checkout, tmp_path):
+def test_new_build_run_and_push_need_no_firmware(other_checkout, tmp_path):
     (tmp_path / "key").write_text("12345")
     other_checkout(tmp_path, "new", "app")
     output = other_checkout(tmp_path, "run", "app", "--secret", "default=key")
     assert output == "Received a secret of 5 bytes.\n"
+
+    services = DevFleet(tmp_path / "fleet").services
+    try:
+        services.start()
+        fleet = {"WATZ_URL": services.url, "WATZ_TOKEN": services.token}
+        fleet["WATZ_CA"] = str(services.authority_file)
+        pushed = other_checkout(tmp_path, "push", "app", "--app", "app", "--to", "all", **fleet)
+    finally:
+        services.stop()
+    assert sha256((tmp_path / "app/app.wasm").read_bytes()).hex() in pushed
 
     command = ["make", "--dry-run", "--always-make", "sdk-products"]
     steps = subprocess.check_output(command, cwd=SOURCE_ROOT, text=True)

@@ -34,6 +34,7 @@ _SUFFIXES = (
     ".toml",
 )
 _POLL_SECONDS = 0.05
+_STOP_SECONDS = 20
 _MOST_BUSY = 0.1  # the share of a CPU that polling may take in a large project
 
 Snapshot = dict[str, tuple[int, int, int]]
@@ -51,8 +52,9 @@ def watch(source: Path, others: Sequence[Path], job: Callable[[], int]) -> NoRet
         try:
             _wait_for_change(roots, before, child)
         finally:
-            child.terminate()
-            child.join()
+            while child.is_alive():  # Python drops a signal that comes just as it forks
+                child.terminate()
+                child.join(_STOP_SECONDS)
         _say("A file changed. Running again.")
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import signal
 import socketserver
 import ssl
 import sys
@@ -156,12 +157,18 @@ def local_verifier(
         server.socket = tls.wrap_socket(
             server.socket, server_side=True, do_handshake_on_connect=False
         )
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        threading.Thread(target=_serve, args=(server,), daemon=True).start()
         try:
             port = server.socket.getsockname()[1]
             yield {"verifier": f"https://{_LOOPBACK}:{port}", "authority": authority}
         finally:
             server.shutdown()
+
+
+def _serve(server: _Server) -> None:
+    # They are for the main thread, also while it holds them back.
+    signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+    server.serve_forever(poll_interval=0.02)
 
 
 def _certify(folder: Path) -> tuple[Path, ssl.SSLContext]:

@@ -44,6 +44,7 @@ def _compiler_flags(project: Project) -> list[str]:
         f"-Clinker={installed('wasm-ld-19')}",
         "-Clinker-flavor=wasm-ld",
         f"-Clink-arg=-zstack-size={project.stack}",
+        "-Clink-arg=--demangle",  # for the names that a trap prints
         # Panic messages name source files. The last mapping that fits is used.
         f"--remap-path-prefix={project.directory}=.",
         f"--remap-path-prefix={downloads}=cargo",
