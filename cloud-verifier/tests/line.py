@@ -78,13 +78,16 @@ class Line:
         return self.show(rollout)
 
     def show(self, rollout):
-        """Once it has taken a step that knows of all that the boards have sent."""
+        """Once the app's rollouts have taken a step that knows of all that the boards have sent."""
         if connected := [board for board in self.boards if board.mqtt]:
             self.fleet.settle(connected[0])
         eventually(lambda: not self.fleet.sql("SELECT FROM board_news"))
-        self.fleet.sql("UPDATE rollouts SET step_at = 'epoch' WHERE id = $1", rollout)
-        due = "SELECT FROM rollouts WHERE id = $1 AND step_at = 'epoch'"
-        eventually(lambda: not self.fleet.sql(due, rollout))
+        self.fleet.sql(
+            """UPDATE rollouts SET step_at = 'epoch'
+               WHERE id = $1 OR app = $2 AND step_at IS NOT NULL""",
+            *(rollout, self.app),
+        )
+        eventually(lambda: not self.fleet.sql("SELECT FROM rollouts WHERE step_at = 'epoch'"))
         return self.client.rollout(rollout)
 
     def control(self, rollout, action, **options):
