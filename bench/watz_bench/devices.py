@@ -36,7 +36,7 @@ def measure(boards: int = 1_000_000) -> list[Row]:
         def cpu() -> float:
             return cpu_seconds(services.verifier) + cpu_seconds(services.database.daemon)
 
-        file = _factory_list(services.home / "boards.csv", boards)
+        file = factory_list(services.home / "boards.csv", boards)
         started, used = time.monotonic(), cpu()
         if client.send("POST", "/v1/device-file", file)["endorsed"] != boards:
             raise WatzError("The import did not endorse every board.")
@@ -58,7 +58,7 @@ def measure(boards: int = 1_000_000) -> list[Row]:
         return [*rows, Row("devices/page-of-1000", "ms", largest, _QUERY_MS, "a query's limit")]
 
 
-def _factory_list(path: Path, boards: int) -> Path:
+def factory_list(path: Path, boards: int) -> Path:
     with path.open("w") as file:
         file.write("public_key,name,group\n")
         for number in range(boards):

@@ -24,6 +24,7 @@ class Attestation(BaseModel):
     time: datetime.datetime
     purpose: str
     device: str | None
+    device_name: str | None
     app: str | None
     secret: str | None
     secret_version: int | None
@@ -54,7 +55,8 @@ async def list_attestations(
         where.add("code <> 0")
     rows = await call.pool.fetch(
         f"""SELECT id, time, purpose, device_id AS device, app, secret, secret_version, code,
-                   finding, evidence
+                   finding, evidence,
+                   (SELECT name FROM devices WHERE devices.id = device_id) AS device_name
             FROM attestations WHERE {where} ORDER BY id DESC LIMIT {limit}""",
         *where.values,
     )
