@@ -98,7 +98,7 @@ def _held(status: Status, state: State, reason: str | None = None) -> Status:
 
 def _on_failure(status: Status, plan: Plan, facts: Facts) -> Status:
     failed = facts.counts.failed
-    reason = f"It failed on {failed} board{'s' * (failed > 1)}, and may on {plan.max_failures}."
+    reason = f"It failed on {failed} board{'s' * (failed > 1)}; the limit is {plan.max_failures}."
     if plan.on_failure == "halt":
         return halt(status, reason)
     if not facts.can_go_back:
