@@ -77,6 +77,11 @@ TABLE = [
     Row("GET /v1/apps/{app}/releases", "viewer"),
     Row("POST /v1/apps/{app}/releases/{release}/approve", "operator", "release.approve"),
     Row("POST /v1/apps/{app}/releases/{release}/retire", "developer", "release.retire"),
+    Row("GET /v1/apps/{app}/minimum-version", "viewer"),
+    Row("PUT /v1/apps/{app}/minimum-version", "operator", "release.minimum", "first_version"),
+    Row("GET /v1/apps/{app}/leases", "viewer"),
+    Row("PUT /v1/apps/{app}/leases/{name}", "operator", "lease.set", "one_day"),
+    Row("DELETE /v1/apps/{app}/leases/{name}", "operator", "lease.lift"),
     Row("GET /v1/apps/{app}/logs", "viewer"),
     Row("GET /v1/apps/{app}/readers", "viewer"),
     Row("POST /v1/apps/{app}/readers", "operator", "reader.add", "reader_request"),
@@ -158,10 +163,19 @@ class Stage:
     def name(self):
         if "accounts" in self.row.route:
             return self.account(oidc=unique("mail"))
+        if "leases" in self.row.route:
+            path = f"/v1/apps/{self.own_app}/leases/default"
+            return self.admin.call("PUT", path, self.one_day())["secret"]
         return self.admin.set_secret(self.own_app, "default", io.BytesIO(b"x"))["name"]
 
     def version(self):
         return 1
+
+    def first_version(self):
+        return {"version": 1}
+
+    def one_day(self):
+        return {"seconds": 86400}
 
     def device(self):
         return self.board.id if self.pushed else self.fleet.board().id

@@ -36,6 +36,7 @@ from watz_verifier.releases import routes as releases
 from watz_verifier.results import routes as results
 from watz_verifier.rollouts import routes as rollouts
 from watz_verifier.routing import DirectHandler
+from watz_verifier.secrets import leases
 from watz_verifier.secrets import routes as secrets
 from watz_verifier.volumes import routes as volumes
 from watz_verifier.webhooks import routes as webhooks
@@ -43,7 +44,7 @@ from watz_verifier.webhooks import routes as webhooks
 SUBJECTS = (
     *(operation, board_routes, results, attestation, file_routes, devices, groups, firmware),
     *(releases, rollouts, secrets, logs, sign_in, accounts, token_routes, audit, webhooks, keys),
-    *(readers, volumes, session_routes, overview, receipts),
+    *(readers, volumes, session_routes, overview, receipts, leases),
 )
 ROUTES = [route for subject in SUBJECTS for route in subject.routes]
 

@@ -24,6 +24,7 @@ from watz_verifier.keys.online import OnlineKeys
 from watz_verifier.operation.connections import PATIENCE_SECONDS, HttpConnection
 from watz_verifier.operation.rates import Rates
 from watz_verifier.overview.tallies import tally_attestations
+from watz_verifier.releases.recompiling import recompile
 from watz_verifier.rollouts.driving import drive
 from watz_verifier.rollouts.keeping import forget_old_rollouts
 from watz_verifier.rollouts.revoked import reassign_revoked
@@ -38,7 +39,7 @@ Job = Callable[[Context], Awaitable[None]]
 _JOBS: tuple[tuple[Job, float], ...] = (
     (run_gateway, 0.5),
     (following.follow_folder, 1),
-    (following.sign_bundles_again, 2),
+    (recompile, 2),
     (reassign_revoked, 1),
     (drive, 0.1),
     (forget_old_rollouts, 600),

@@ -106,6 +106,16 @@ def appraise_launch(
     return refused or _sealed_release(evidence, app) or _not_approved(evidence, app)
 
 
+def check_entitled(evidence: Evidence, oldest_assigned: int | None) -> Refused | None:
+    """For a confidential release: root can keep a launch record that is no longer the board's."""
+    sequence = evidence.identity.launch_sequence if evidence.identity else -1
+    if oldest_assigned is None:
+        return Refused(Code.RELEASE_NOT_APPROVED, "assignment", "the app on this board", None)
+    if sequence < oldest_assigned:
+        return Refused(Code.LAUNCH_TOO_OLD, "launch_sequence", oldest_assigned, sequence)
+    return None
+
+
 def lease_of(board: BoardFacts, app: AppFacts) -> int:
     """The shortest lease among the grants that cover this board; 0 if there is none."""
     held = (s for s, groups in app.leases if groups is None or board.group in groups)

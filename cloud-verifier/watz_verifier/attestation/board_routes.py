@@ -34,10 +34,11 @@ from watz_verifier.attestation.appraisal import (
     appraise_enrolment,
     appraise_launch,
     appraise_request,
+    check_entitled,
     lease_of,
 )
 from watz_verifier.attestation.attempts import Attempt
-from watz_verifier.attestation.facts import app_facts, board_facts
+from watz_verifier.attestation.facts import app_facts, board_facts, oldest_assigned
 from watz_verifier.attestation.tickets import Ticket
 from watz_verifier.attestation.transport_certificates import issue_certificate, requested_key
 from watz_verifier.calls import Call
@@ -141,6 +142,8 @@ async def _judge(attempt: Attempt, channel: Channel, plain: bytes) -> _Grant:
     appraise = appraise_request if attempt.secret else appraise_launch
     verdict: Refused | StoredSecret | ApprovedRelease
     verdict = appraise(evidence, channel.anchor, asked.secret, board, app)
+    if isinstance(verdict, ApprovedRelease) and verdict.manifest.confidential:
+        verdict = check_entitled(evidence, await oldest_assigned(context, evidence)) or verdict
     if isinstance(verdict, Refused):
         raise attempt.refuse(verdict)
     if attempt.secret:

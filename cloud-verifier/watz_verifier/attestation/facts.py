@@ -127,6 +127,15 @@ async def app_facts(
     return kept[key]
 
 
+async def oldest_assigned(context: Context, evidence: Evidence) -> int | None:
+    """The oldest launch of the app that the board may fall back to; None if it has no such app."""
+    sequence: int | None = await context.quick.fetchval(
+        "SELECT oldest_sequence FROM assignments WHERE device_id = $1 AND app = $2",
+        *(evidence.device_id, evidence.identity and evidence.identity.app),
+    )
+    return sequence
+
+
 def _kept(context: Context, listing: Listing) -> _Kept:
     kept, version = context.part(_Kept), (listing.policy_version, context.keys.fingerprint)
     if kept.version != version or len(kept.firmware) + len(kept.apps) > _MOST_KEPT:

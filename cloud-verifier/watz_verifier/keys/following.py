@@ -5,20 +5,14 @@ import logging
 from watz_sdk.errors import WatzError
 from watz_sdk.formats.key_folder import fingerprint
 from watz_sdk.formats.key_list import KeyList
-from watz_sdk.formats.keys import point_of
 from watz_verifier.audit.store import SYSTEM, record
 from watz_verifier.context import Context
 from watz_verifier.database import Connection, lock
 from watz_verifier.keys.online import OnlineKeys
-from watz_verifier.releases.building import rebuild_release
 from watz_verifier.rollouts import assignments
 from watz_verifier.rollouts.desired import publish_again_to_those_behind
 
 _log = logging.getLogger(__name__)
-
-# Releases that a board may be given, with another signer than $1.
-TO_SIGN = """FROM bundles WHERE signer <> $1
-             AND release IN (SELECT release FROM approvals WHERE retired_at IS NULL)"""
 
 
 async def follow_folder(context: Context) -> None:
@@ -54,17 +48,6 @@ async def adopt(context: Context, keys: OnlineKeys) -> None:
     keys.serve_with(context.keys.https_tls)
     context.keys = keys
     await publish_again_to_those_behind(context.pool)  # we could not answer them with the old list
-
-
-async def sign_bundles_again(context: Context) -> None:
-    """From the stored module, so that the new key vouches for nothing on the old one's word."""
-    keys = context.keys
-    releases = await context.pool.fetch(
-        f"SELECT release, target {TO_SIGN} AND $2 >= (SELECT max(serial) FROM key_lists)",
-        *(point_of(keys.release), keys.listed.serial),
-    )
-    for release, target in releases:
-        await rebuild_release(context, keys, release, target)
 
 
 async def _check_ring(db: Connection, keys: OnlineKeys) -> list[str]:

@@ -5,7 +5,7 @@ from pydantic import BaseModel, Field
 from watz_sdk.formats.keys import point_of
 from watz_verifier.access.roles import Role
 from watz_verifier.calls import Call
-from watz_verifier.keys.following import TO_SIGN
+from watz_verifier.releases.recompiling import TO_SIGN
 from watz_verifier.routing import Routes
 
 routes = Routes("keys")

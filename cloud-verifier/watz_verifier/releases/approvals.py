@@ -63,10 +63,10 @@ async def retire(db: Connection, caller: Caller, app: str, release: bytes) -> No
         caller.require(Role.OPERATOR, "Retiring a release that an operator has approved")
 
 
-async def raise_minimum(db: Connection, app: str, version: int) -> list[bytes]:
-    """Return the releases that were below it or may be running. Hold the fleet's lock."""
-    rows = await db.fetch("SELECT release, version FROM approvals WHERE app = $1", app)
-    if version not in (row["version"] for row in rows):
+async def raise_minimum(db: Connection, app: str, version: int) -> None:
+    """Only to a version that exists: a slip of the finger would end the app for good."""
+    known = "SELECT true FROM approvals WHERE app = $1 AND version = $2"
+    if not await db.fetchval(known, app, version):
         raise NotFound(f"{app} has no version {version}. See `watz release list {app}`.")
     if version < (minimum := await minimum_version(db, app)):
         raise Conflict(f"The minimum version of {app} is {minimum}, and boards never lower it.")
@@ -74,7 +74,6 @@ async def raise_minimum(db: Connection, app: str, version: int) -> list[bytes]:
         "INSERT INTO minimum_versions VALUES ($1, $2) ON CONFLICT (app) DO UPDATE SET version = $2",
         *(app, version),
     )
-    return [row["release"] for row in rows]
 
 
 async def minimum_version(database: Database, app: str) -> int:

@@ -34,12 +34,12 @@ async def build_release(call: Incoming, wasm: bytes) -> bytes:
         *(release, TARGET),
     ):
         if known["signer"] not in keys.listed.release_keys:
-            await rebuild_release(call.context, keys, release, TARGET)
+            await rebuild_release(call.context, keys, release)
         return release
 
     data_key = os.urandom(DATA_KEY_SIZE)
     key = ReleaseKey(data_key) if settings.manifest.confidential else None
-    bundle = await _compile(call.context, keys, wasm, settings.manifest, key, TARGET)
+    bundle = await _compile(call.context, keys, wasm, settings.manifest, key)
     stored = await asyncio.to_thread(key.seal_module, wasm) if key else wasm
     async with call.change("release.upload", release.hex()) as change:
         is_new = await change.db.fetchval(
@@ -55,35 +55,35 @@ async def build_release(call: Incoming, wasm: bytes) -> bytes:
                 "UPDATE releases SET data_key = $2 WHERE id = $1", release, key_id
             )
         if is_new:
-            await _store_bundle(change.db, keys, release, TARGET, bundle)
+            await _store_bundle(change.db, keys, release, bundle)
         change.note(wasm_hash=wasm_hash.hex())
     return release
 
 
-async def rebuild_release(context: Context, keys: OnlineKeys, release: bytes, target: str) -> None:
-    """Give it a bundle for the target that these keys have signed, and tell its boards.
+async def rebuild_release(context: Context, keys: OnlineKeys, release: bytes) -> None:
+    """Give it a bundle for our compiler's target that these keys have signed, and tell its boards.
 
     From the stored module, so that a new key vouches for nothing on the old one's word.
     """
     is_built = "SELECT true FROM bundles WHERE (release, target, signer) = ($1, $2, $3)"
-    wanted = release, target, point_of(keys.release)
+    wanted = release, TARGET, point_of(keys.release)
     if await context.pool.fetchval(is_built, *wanted):
         return
     wasm, key = await _stored_module(context, keys, release)
     manifest = (await asyncio.to_thread(embedded_settings, wasm)).manifest
     if release_id(sha256(wasm), manifest) != release or manifest.confidential != bool(key):
         raise WatzError(f"The stored module of release {release.hex()} has been altered.")
-    bundle = await _compile(context, keys, wasm, manifest, key, target)
+    bundle = await _compile(context, keys, wasm, manifest, key)
     async with audited(
         context, SYSTEM, None, "release.rebuild", release.hex(), fleet=True
     ) as change:
-        change.note(target=target)
+        change.note(target=TARGET)
         if await change.db.fetchval(is_built, *wanted):
             return  # another replica was quicker
         is_replaced = await change.db.fetchval(
-            "DELETE FROM bundles WHERE release = $1 AND target = $2 RETURNING true", release, target
+            "DELETE FROM bundles WHERE release = $1 AND target = $2 RETURNING true", release, TARGET
         )
-        await _store_bundle(change.db, keys, release, target, bundle)
+        await _store_bundle(change.db, keys, release, bundle)
         await renumber(change.db, release)
         if not is_replaced:  # it now fits boards that it did not
             apps = "SELECT app FROM approvals WHERE release = $1"
@@ -106,37 +106,23 @@ async def _stored_module(
 
 
 async def _compile(
-    context: Context,
-    keys: OnlineKeys,
-    wasm: bytes,
-    manifest: Manifest,
-    key: ReleaseKey | None,
-    target: str,
+    context: Context, keys: OnlineKeys, wasm: bytes, manifest: Manifest, key: ReleaseKey | None
 ) -> bytes:
     def compile_and_sign() -> bytes:
-        aot = compile_module(wasm, target=target)
+        aot = compile_module(wasm)
         aot = encrypt_code(key.code_key, aot) if key else aot
-        return sign_bundle(
-            keys.release, wasm_hash=sha256(wasm), manifest=manifest, aot=aot, target=target
-        )
+        return sign_bundle(keys.release, wasm_hash=sha256(wasm), manifest=manifest, aot=aot)
 
     async with context.compilers:
         return await asyncio.to_thread(compile_and_sign)
 
 
-async def _store_bundle(
-    db: Connection, keys: OnlineKeys, release: bytes, target: str, bundle: bytes
-) -> None:
+async def _store_bundle(db: Connection, keys: OnlineKeys, release: bytes, bundle: bytes) -> None:
     bundle_hash = await asyncio.to_thread(sha256, bundle)
     await db.execute(
         "INSERT INTO bundles VALUES ($1, $2, $3, $4, $5)",
-        *(release, target, bundle_hash, len(bundle), point_of(keys.release)),
+        *(release, TARGET, bundle_hash, len(bundle), point_of(keys.release)),
     )
-    if target == TARGET:
-        await db.execute(
-            "UPDATE releases SET bundle_hash = $2, bundle_size = $3 WHERE id = $1",
-            *(release, bundle_hash, len(bundle)),
-        )
     starts = range(0, len(bundle), CHUNK_SIZE)
     await db.executemany(
         "INSERT INTO bundle_chunks VALUES ($1, $2, $3)",

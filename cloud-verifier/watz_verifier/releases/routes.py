@@ -12,7 +12,7 @@ from watz_sdk.wasm import SIZE_LIMIT
 from watz_verifier.access.roles import Role
 from watz_verifier.calls import Call
 from watz_verifier.database import Conditions
-from watz_verifier.inputs import Digest, Name, PageSize
+from watz_verifier.inputs import Body, Digest, Name, PageSize
 from watz_verifier.problems import RateLimited
 from watz_verifier.releases import approvals, launches
 from watz_verifier.releases.building import build_release
@@ -37,6 +37,10 @@ class ApprovedRelease(Release):
     vetted: bool = Field(description="An operator has approved it, and not only a developer.")
     approved_at: datetime.datetime
     retired_at: datetime.datetime | None
+
+
+class MinimumVersion(Body):
+    version: int = Field(ge=0, lt=2**31, description="0 until it is first raised.", examples=[1])
 
 
 _COLUMNS = """encode(id, 'hex') AS id, encode(wasm_hash, 'hex') AS wasm_hash,
@@ -107,3 +111,18 @@ async def retire_release(call: Call, app: Name, release: Digest) -> None:
         await approvals.retire(change.db, call.caller, app, bytes.fromhex(release))
         await reassign_app(change.db, app)
         change.note(release=release.lower())
+
+
+@routes.get("/v1/apps/{app}/minimum-version", Role.VIEWER)
+async def show_minimum_version(call: Call, app: Name) -> MinimumVersion:
+    return MinimumVersion(version=await approvals.minimum_version(call.pool, app))
+
+
+@routes.put("/v1/apps/{app}/minimum-version", Role.OPERATOR)
+async def raise_minimum_version(call: Call, app: Name, minimum: MinimumVersion) -> MinimumVersion:
+    """Withdraws all earlier releases, for good: boards stop them, and never start them again."""
+    async with call.change("release.minimum", app, fleet=True) as change:
+        await approvals.raise_minimum(change.db, app, minimum.version)
+        await reassign_app(change.db, app)
+        change.note(version=minimum.version)
+    return minimum

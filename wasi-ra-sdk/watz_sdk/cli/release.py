@@ -3,9 +3,10 @@
 import argparse
 from pathlib import Path
 
-from watz_sdk.cli.actions import Actions, print_listing, run_action
+from watz_sdk.cli.actions import Actions, positive, print_listing, run_action
 from watz_sdk.client import Client
 from watz_sdk.errors import WatzError
+from watz_sdk.formats.fields import check_name
 
 run = run_action
 
@@ -17,13 +18,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     actions.add("upload", _upload, "file")
     actions.add("approve", _approve, "app", "release")
     actions.add("retire", _retire, "app", "release")
+    actions.add("minimum", _minimum, "app").add_argument(
+        "version", metavar="VERSION", type=positive, nargs="?", help="it can never be lowered"
+    )
 
 
 def _list(client: Client, args: argparse.Namespace) -> None:
     """list the releases of an app"""
     releases = client.releases(args.app)
     shown = releases if args.json else [r | {"release": r["id"][:12]} for r in releases]
-    print_listing(args, shown, "release", "wasm_hash", "vetted", "approved_at", "retired_at")
+    columns = ("version", "release", "wasm_hash", "vetted", "withdrawn")
+    print_listing(args, shown, *columns, "approved_at", "retired_at")
 
 
 def _upload(client: Client, args: argparse.Namespace) -> None:
@@ -41,6 +46,15 @@ def _retire(client: Client, args: argparse.Namespace) -> None:
     """stop a release, and deny it the app's secrets"""
     client.retire_release(args.app, release := whole_id(client, args.app, args.release))
     print(f"Retired {release[:12]} of {args.app}.")
+
+
+def _minimum(client: Client, args: argparse.Namespace) -> None:
+    """show an app's minimum version, or raise it: boards then refuse earlier releases for good"""
+    check_name(args.app, "app name")
+    path = f"/v1/apps/{args.app}/minimum-version"
+    if args.version:
+        client.call("PUT", path, {"version": args.version})
+    print(f"The minimum version of {args.app} is {client.call('GET', path)['version']}.")
 
 
 def whole_id(client: Client, app: str, start: str) -> str:

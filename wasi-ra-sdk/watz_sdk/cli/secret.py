@@ -4,7 +4,7 @@ import argparse
 
 from watz_sdk.cli.actions import Actions, input_file, positive, print_listing, run_action
 from watz_sdk.cli.release import whole_id
-from watz_sdk.cli.rollout_options import add_rollout_options, request_of, start
+from watz_sdk.cli.rollout_options import add_rollout_options, duration, request_of, start
 from watz_sdk.client import Client, Json
 from watz_sdk.errors import WatzError
 from watz_sdk.formats.fields import check_name
@@ -29,6 +29,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="with --to: only this release understands the new version; repeatable",
     )
+    setting.add_argument(
+        "--lease",
+        metavar="TIME",
+        type=duration,
+        help="how long the app may run without attesting, such as 24h (default: as before)",
+    )
     add_rollout_options(setting, required=False)
     actions.add("list", _list, "app", as_json=True)
     grant = actions.add("grant", _grant, "app", "name")
@@ -37,6 +43,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action.add_argument(
             "--unvetted", action="store_true", help="also to what only a developer has approved"
         )
+    actions.add("lease", _lease, "app", "name").add_argument(
+        "time", metavar="TIME", type=duration, help="of running, such as 24h or 30d"
+    )
+    actions.add("unlease", _unlease, "app", "name")
+    actions.add("leases", _leases, "app", as_json=True)
     actions.add("use", _use, "app", "name").add_argument(
         "version", metavar="VERSION", type=positive
     )
@@ -53,14 +64,16 @@ def _set(client: Client, args: argparse.Namespace) -> None:
             "A secret is stored before it is rolled out, so there is no dry run. "
             "`watz app set --secret NAME=VERSION` has one."
         )
+    if not args.to and (request["plan"] or request["labels"] or args.release or args.wait):
+        raise WatzError("Those options are for a rollout. Say with --to which boards it is for.")
+    if args.lease is not None:  # first, so that no board gets the new version without it
+        client.call("PUT", _lease_path(args), {"seconds": args.lease})
     if args.to:
         releases = [whole_id(client, args.app, release) for release in args.release]
         options = {"group": args.group, "unvetted": args.unvetted, "release": releases}
         version = max(client.send("PUT", _path(args), file, staged=True, **options)["versions"])
         print(f"Stored version {version} of {args.name}. Only a rollout gives it to boards.")
         start(client, args, secrets={args.name: version})
-    elif request["plan"] or request["labels"] or args.release or args.wait:
-        raise WatzError("Those options are for a rollout. Say with --to which boards it is for.")
     elif args.unvetted:
         _report(client.send("PUT", _path(args), file, group=args.group, unvetted=True))
     else:
@@ -79,6 +92,29 @@ def _grant(client: Client, args: argparse.Namespace) -> None:
     """say which boards receive a secret"""
     grant = {"groups": args.groups, "unvetted": args.unvetted}
     _report(client.call("PUT", f"{_path(args)}/grant", grant))
+
+
+def _lease(client: Client, args: argparse.Namespace) -> None:
+    """limit how long an app that has the secret may run without attesting again"""
+    if args.name not in (secret["name"] for secret in client.secrets(args.app)):
+        raise WatzError(f"{args.app} has no secret called {args.name}. Set it with --lease.")
+    client.call("PUT", _lease_path(args), {"seconds": args.time})
+    print(
+        f"Secret {args.name} of {args.app} has a lease of {args.time} s. A board takes it up when "
+        f"the app next attests: `watz app restart {args.app} --to all` has it do so now."
+    )
+
+
+def _unlease(client: Client, args: argparse.Namespace) -> None:
+    """lift a lease, so that boards may keep the secret without attesting"""
+    client.call("DELETE", _lease_path(args))
+    print(f"Lifted the lease on secret {args.name} of {args.app}.")
+
+
+def _leases(client: Client, args: argparse.Namespace) -> None:
+    """list an app's leases, also those of deleted secrets"""
+    check_name(args.app, "app name")
+    print_listing(args, client.call("GET", f"/v1/apps/{args.app}/leases"), "secret", "seconds")
 
 
 def _use(client: Client, args: argparse.Namespace) -> None:
@@ -105,6 +141,12 @@ def _path(args: argparse.Namespace) -> str:
     check_name(args.app, "app name")
     check_name(args.name, "secret name")
     return f"/v1/secrets/{args.app}/{args.name}"
+
+
+def _lease_path(args: argparse.Namespace) -> str:
+    check_name(args.app, "app name")
+    check_name(args.name, "secret name")
+    return f"/v1/apps/{args.app}/leases/{args.name}"
 
 
 def _report(secret: Json) -> None:

@@ -26,7 +26,7 @@ INSERT INTO bundles SELECT id, 'aarch64-wamr2.4.3-1', bundle_hash, bundle_size, 
     FROM releases;
 ALTER TABLE bundle_chunks DROP CONSTRAINT bundle_chunks_bundle_hash_fkey,
     ADD FOREIGN KEY (bundle_hash) REFERENCES bundles (bundle_hash) ON DELETE CASCADE;
-ALTER TABLE releases ALTER bundle_hash DROP NOT NULL, ALTER bundle_size DROP NOT NULL, DROP signer;
+ALTER TABLE releases DROP bundle_hash, DROP bundle_size, DROP signer;
 
 -- A lease outlives its secret, or deleting the secret would set its holders free.
 CREATE TABLE leases (
