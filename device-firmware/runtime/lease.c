@@ -73,7 +73,7 @@ watz_code watz_lease_attest(uint8_t *code_key)
     act(WATZ_LEASE_READ);
 
     watz_code code = watz_channel_attest(
-        &channel, watz_text(margin ? WATZ_ASK_RENEWAL : WATZ_ASK_LAUNCH), !code_key);
+        &channel, watz_text(margin ? WATZ_ASK_RENEWAL : WATZ_ASK_LAUNCH), false);
     /* Only this answer lifts a lease. A secret that has none says nothing of the others. */
     if (code == WATZ_OK && margin && !channel.head.lease)
         grant(0, channel.asked_at);
