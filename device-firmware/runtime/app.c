@@ -101,27 +101,33 @@ static size_t stack_size_of(const struct watz_manifest *manifest)
     return (mebibytes > 16 ? mebibytes : 16) * 32 * 1024;
 }
 
-/* `key` is NULL unless the code is encrypted. */
-static watz_code load_code(const uint8_t *key)
+static watz_code decrypt_code(const uint8_t key[WATZ_GCM_KEY_SIZE])
 {
-    uint8_t nonce[WATZ_GCM_NONCE_SIZE];
-    struct watz_bytes aot = file.aot, code_pages;
-    watz_code code = WATZ_OK;
+    const struct watz_bytes sealed = {file.aot.data + WATZ_GCM_NONCE_SIZE,
+                                      file.aot.size - WATZ_GCM_NONCE_SIZE};
+    uint8_t *pages = watz_port_map(sealed.size);
 
-    if (key) {
-        memcpy(nonce, aot.data, sizeof(nonce));
-        aot = WATZ_BYTES(aot.data + sizeof(nonce), aot.size - sizeof(nonce));
-    }
-    /* WAMR's loader takes the file to be aligned. This overwrites the header. */
-    memmove(file.pages, aot.data, aot.size);
-    if (key) {
-        code = watz_gcm_open(key, nonce, WATZ_BYTES(file.pages, aot.size), file.pages);
-        aot.size -= WATZ_GCM_TAG_SIZE;
-    }
-    if (code == WATZ_OK && (code = watz_engine_load(file.pages, aot.size, &code_pages)) == WATZ_OK)
-        code = watz_port_seal_code(code_pages);
+    if (!pages)
+        return WATZ_OUT_OF_MEMORY;
+
+    const watz_code code = watz_gcm_open(key, file.aot.data, sealed, pages);
     watz_port_unmap(file.pages, file.size);
+    file.pages = pages;
+    file.size = sealed.size;
+    file.aot = WATZ_BYTES(pages, sealed.size - WATZ_GCM_TAG_SIZE);
     return code;
+}
+
+static watz_code load_code(void)
+{
+    struct watz_bytes code_pages;
+
+    /* WAMR's loader takes the file to be aligned. This overwrites the header. */
+    memmove(file.pages, file.aot.data, file.aot.size);
+
+    const watz_code code = watz_engine_load(file.pages, file.aot.size, &code_pages);
+    watz_port_unmap(file.pages, file.size);
+    return code == WATZ_OK ? watz_port_seal_code(code_pages) : code;
 }
 
 /* On the app's stack, as attesting needs the door. */
@@ -129,8 +135,10 @@ static _Noreturn void admit_and_run(void)
 {
     uint8_t key[WATZ_GCM_KEY_SIZE];
     const bool has_attested = watz_admit(must_attest, key);
-    const watz_code code = app.manifest.confidential ? load_code(key) : WATZ_OK;
+    watz_code code = WATZ_OK;
 
+    if (app.manifest.confidential && (code = decrypt_code(key)) == WATZ_OK)
+        code = load_code();
     watz_wipe(key, sizeof(key));
     if (code != WATZ_OK)
         watz_door_exit(code, 0, "");
@@ -183,7 +191,7 @@ watz_code watz_app_start(const struct watz_start *start)
         watz_port_unmap(file.pages, file.size);
         return code;
     }
-    return app.manifest.confidential ? WATZ_OK : load_code(NULL);
+    return app.manifest.confidential ? WATZ_OK : load_code();
 }
 
 watz_code watz_app_note_launch(struct watz_bytes key_list, struct watz_bytes launch)

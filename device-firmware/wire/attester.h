@@ -72,7 +72,7 @@ size_t watz_attester_record_size(const struct watz_attester *attester);
 
 /*
  * Takes watz_attester_record_size() bytes; fewer are WATZ_STREAM_CUT. Writes WATZ_GCM_TAG_SIZE
- * bytes less to `text`, which may be `sealed.data`.
+ * bytes less to `text`, which does not overlap them.
  */
 watz_code watz_attester_open_record(struct watz_attester *attester, struct watz_bytes sealed,
                                     uint8_t *text);

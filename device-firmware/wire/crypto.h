@@ -51,8 +51,8 @@ watz_code watz_gcm_seal(const uint8_t key[WATZ_GCM_KEY_SIZE],
 
 /*
  * `sealed` ends with the tag, so it has at least WATZ_GCM_TAG_SIZE bytes. Writes the text to `out`,
- * which is `sealed.data` itself or does not overlap it. A wrong tag is WATZ_MESSAGE_ALTERED.
- * Any failure leaves the text's place in `out` zeroed.
+ * which does not overlap it, as OP-TEE hashes a block after it has written its text. A wrong tag is
+ * WATZ_MESSAGE_ALTERED. Any failure leaves the text's place in `out` zeroed.
  */
 watz_code watz_gcm_open(const uint8_t key[WATZ_GCM_KEY_SIZE],
                         const uint8_t nonce[WATZ_GCM_NONCE_SIZE], struct watz_bytes sealed,

@@ -14,7 +14,7 @@ from .harness import REFUSED, Bench, c_app, release_of, unique
 
 PRIZE = b"the recipe: 7 parts quince to 2 of ginger"
 # Settings with no verifier in them.
-OFFLINE = "--config /dev/null"
+OFFLINE = "--config /tmp/offline.conf"
 
 
 def sql(fleet, query, *values):
@@ -59,6 +59,8 @@ class App:
 
     def command(self, steps, *, attest=False, settings="", **fields):
         command = self.bench.install(self.documents(steps, **fields))
+        if settings == OFFLINE:
+            self.bench.shell(": >/tmp/offline.conf")
         return command.replace("watzctl run", f"watzctl {settings} run {'--attest' * attest}")
 
     def run(self, steps, **options):
@@ -103,6 +105,15 @@ class Background:
 
     def signal(self, name):
         self.bench.shell(f"cd {self.folder}; [ -s status ] || kill -{name} $(cat pid); true")
+
+    def halt_all_threads_in_linux(self):
+        """The first thread would take the signal, if it were not in the secure world."""
+        self.bench.shell(
+            f"kill -STOP $(ls /proc/$(cat {self.folder}/pid)/task | sort -n | tail -1)"
+        )
+
+    def is_halted(self):
+        return "T" in self.bench.shell(f"cut -d' ' -f3 /proc/$(cat {self.folder}/pid)/stat")
 
     def send_line(self):
         self.bench.shell(f"echo 1<>{self.folder}/in")

@@ -90,17 +90,20 @@ def test_an_app_that_cannot_renew_ends_with_its_files_saved_and_locked(leased, c
     assert app.run("count") == ["2"]
 
 
-def test_a_spinning_app_ends_when_its_lease_does_or_when_the_agent_stops_paying(leased):
-    paid, unpaid = leased(10), leased(48)
-    with paid.running("spin", attest=True) as first, unpaid.running("spin", attest=True) as second:
-        # This halts each of the agent's threads but the one that is in the secure world.
-        second.signal("STOP")
-        state = f"cut -d' ' -f3 /proc/$(cat {second.folder}/pid)/stat"
-        wait_for("the app to leave the secure world", lambda: "T" in unpaid.bench.shell(state))
-        second.signal("CONT")
-        assert first.outcome() == second.outcome() == ["spin", "lease_expired"]
-    assert paid.offline("count") == ["lease_expired"]
-    assert unpaid.offline("count") == ["1"]
+def test_a_spinning_app_ends_when_its_lease_does(leased):
+    app = leased(6)
+    assert app.run("spin", attest=True)[-1] == "lease_expired"
+    assert app.offline("count") == ["lease_expired"]
+
+
+def test_an_agent_that_stops_paying_has_its_spinning_app_ended_sooner(leased):
+    app = leased(40)
+    with app.running("spin", attest=True) as run:
+        run.halt_all_threads_in_linux()
+        wait_for("the app to leave the secure world", run.is_halted)
+        run.signal("CONT")
+        assert run.outcome() == ["spin", "lease_expired"]
+    assert app.offline("count") == ["1"]
 
 
 def test_the_agent_can_end_a_lease_and_only_the_verifier_can_lift_one(leased, client, small):
