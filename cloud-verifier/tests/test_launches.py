@@ -13,6 +13,7 @@ from watz_sdk.errors import WatzError
 from watz_sdk.formats import mqtt
 from watz_sdk.formats.bundle import TARGET
 from watz_sdk.formats.channel import LAUNCH, RENEWAL
+from watz_sdk.formats.fields import sha256
 from watz_sdk.formats.manifest import Manifest
 
 from .fleet import eventually, module, refusal_of
@@ -130,19 +131,28 @@ def test_a_releases_key_goes_only_to_a_board_that_is_to_run_that_launch(fleet, l
 def test_a_board_with_newer_firmware_gets_the_release_compiled_again(fleet, line, app):
     (board,) = line.add(target=TARGET)
     line.succeed(line.push("secret", wasm=confidential(b"again")), board)
-    key, before, launch = line.attest(board)[1], download(line, board)[1], line.launch(board)
+    key, launch = line.attest(board)[1], line.launch(board)
+    data, before = download(line, board)
 
     # As after an upgrade of the verifier, with the board's firmware still to follow.
     fleet.sql("UPDATE bundles SET target = $2 WHERE release = $1", before.release, OLD_TARGET)
     eventually(lambda: line.client.releases(app)[0]["targets"] == [OLD_TARGET, TARGET])
-    bundles = {}
-    for target in (OLD_TARGET, TARGET):
-        told = fleet.desired(board).sequence
-        board.send("state", mqtt.State(told, target=target))
-        eventually(lambda told=told: fleet.client.device(board.id)["desired_sequence"] > told)
-        bundles[target] = download(line, board)[1]
 
-    old, new = bundles[OLD_TARGET].aot, bundles[TARGET].aot
-    assert old == before.aot and new[:12] != old[:12]
-    assert AESGCM(key).decrypt(new[:12], new[12:], None) == compile_module(confidential(b"again"))
-    assert line.launch(board) == launch
+    def told(target):
+        board.send("state", mqtt.State(0, target=target))
+        return board.next_desired()
+
+    def bundle_in(desired):
+        (wanted,) = desired.apps
+        assert board.launch_of(wanted) == launch
+        return board.download(wanted)[1]
+
+    old_hash = sha256(data)
+    old = eventually(lambda: (d := told(OLD_TARGET)).apps[0].bundle_hash == old_hash and d)
+    assert bundle_in(old).aot == before.aot
+    eventually(lambda: not fleet.sql("SELECT FROM board_news"))
+    held = fleet.client.device(board.id)["desired_sequence"]
+    board.send("state", mqtt.State(held, target=TARGET))
+    code = bundle_in(board.next_desired(after=held)).aot
+    assert code[:12] != before.aot[:12]
+    assert AESGCM(key).decrypt(code[:12], code[12:], None) == compile_module(confidential(b"again"))

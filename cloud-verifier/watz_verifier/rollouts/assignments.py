@@ -112,6 +112,12 @@ async def renumber(db: Connection, release: bytes | None = None) -> int:
     return sequence
 
 
+async def renumber_boards(db: Connection, boards: set[str]) -> None:
+    change = "UPDATE devices SET desired_sequence = $1 WHERE id = ANY($2)"
+    await db.execute(change, await next_sequence(db), boards)
+    await db.execute(f"NOTIFY {CHANGES_CHANNEL}")
+
+
 async def relaunch(db: Connection, older_than: int) -> None:
     """Restart the apps that run from an older launch record."""
     await relaunch_where(

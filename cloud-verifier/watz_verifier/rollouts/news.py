@@ -12,7 +12,7 @@ import asyncpg
 
 from watz_verifier.database import Connection, by_index
 from watz_verifier.rollouts import board_steps
-from watz_verifier.rollouts.assignments import reassign_where, wake
+from watz_verifier.rollouts.assignments import reassign_where, renumber_boards, wake
 from watz_verifier.rollouts.board_steps import Clock, Course, Report
 from watz_verifier.webhooks.events import Event, announce
 
@@ -71,6 +71,8 @@ async def take_news(db: Connection) -> bool:
         return False
     if arrived := {item["device_id"] for item in news if item["arrived"]}:
         await reassign_where(db, "id = ANY($1)", arrived, have_arrived=True)
+    if retargeted := {item["device_id"] for item in news if item["retargeted"]}:
+        await renumber_boards(db, retargeted)
     by_board = defaultdict(list)
     for item in news:
         by_board[item["device_id"]].append(item)

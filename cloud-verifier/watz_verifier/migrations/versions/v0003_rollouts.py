@@ -111,8 +111,14 @@ CREATE TABLE board_news (
     arrived boolean NOT NULL DEFAULT false,  -- it has connected, or has more room than before
     attested_sequence bigint,
     desired_sequence numeric,
-    apps jsonb
+    apps jsonb,
+    retargeted boolean NOT NULL DEFAULT false  -- its new firmware needs other bundles
 );
+CREATE FUNCTION note_retargeted() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN INSERT INTO board_news (device_id, retargeted) VALUES (NEW.id, true); RETURN NULL; END $$;
+CREATE TRIGGER retargeted AFTER UPDATE OF target ON devices FOR EACH ROW
+    WHEN (OLD.target <> NEW.target AND '' NOT IN (OLD.target, NEW.target))
+    EXECUTE FUNCTION note_retargeted();
 """
 
 
