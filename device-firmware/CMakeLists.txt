@@ -5,6 +5,7 @@ project(watz_linux C ASM)
 option(WATZ_TESTS "Build the test programs, with sanitizers, instead of the agent" OFF)
 option(WATZ_HOST "Build the host port instead of the agent" ${WATZ_TESTS})
 set(WAMR_DIR "" CACHE PATH "WAMR's core folder, with our patches, for WATZ_HOST")
+set(TEE_CLIENT_HEADER "" CACHE FILEPATH "tee_client_api.h, for WATZ_TESTS")
 set(TINYCBOR_DIR "" CACHE PATH "tinycbor's source")
 set(MBEDTLS_DIR "" CACHE PATH "The source of mbedTLS 3.6, for WATZ_HOST")
 
@@ -41,7 +42,7 @@ target_link_libraries(wire PUBLIC common mbedcrypto PRIVATE tinycbor)
 
 file(GLOB door_sources CONFIGURE_DEPENDS door/*.c)
 add_library(door STATIC ${door_sources})
-target_link_libraries(door PUBLIC common curl pthread)
+target_link_libraries(door PUBLIC common curl ssl crypto pthread)
 
 add_executable(watz-devd agent/devd/frames.c agent/devd/main.c agent/devd/relay.c agent/files.c)
 target_link_libraries(watz-devd PRIVATE common)

@@ -9,7 +9,7 @@ GUEST_CC := aarch64-linux-gnu-gcc --sysroot=$(SYSROOT) \
 
 AGENT_PROGRAMS := $(BUILD)/linux/bin/watzd $(BUILD)/linux/bin/watzctl $(BUILD)/linux/bin/watz-devd
 LINUX_TEST_PROGRAMS := $(addprefix $(BUILD)/linux-tests/bin/, \
-	wire-runner door-runner reconcile-test watz-devd watzctl hostile-watzctl)
+	wire-runner door-runner reconcile-test watz-devd watzctl watzd hostile-watzctl)
 HOSTILE_AGENT := $(BUILD)/linux/bin/hostile-watzctl
 HOST_PORT := $(BUILD)/host/bin/watzctl
 MOCK_TEE := $(BUILD)/mock-tee/libteec.so.2
@@ -34,6 +34,7 @@ $(BUILD)/sysroot.stamp: | $(BUILD)/apt/updated
 	$(call logged,sysroot,scripts/unpack-debs $(BUILD) $(SYSROOT) with-dependencies \
 		'busybox=1:1.37.*' 'tee-supplicant=4.5.*' 'optee-client-dev=4.5.*' \
 		'libmosquitto-dev=2.0.*' 'libcurl4-openssl-dev=8.14.*' 'libmbedtls-dev=3.6.*' libc6-dev \
+		'libssl-dev=3.*' 'libzstd-dev=1.5.*' \
 		&& ln -sfn usr/lib $(SYSROOT)/lib && touch $@)
 
 $(BUILD)/linux/build.ninja: device-firmware/guest-toolchain.cmake \
@@ -55,8 +56,9 @@ $(HOST_PORT): $(filter-out $(LINUX_TEST_FILES),$(LINUX_FILES)) $(HOST_PORT_FILES
 		$(BUILD)/host/build.ninja
 	$(call logged,host-port,ninja -C $(BUILD)/host watzctl && touch -c $@)
 
-$(BUILD)/linux-tests/build.ninja: device-firmware/linux.mk | $(HOST_SOURCES)
+$(BUILD)/linux-tests/build.ninja: device-firmware/linux.mk | $(HOST_SOURCES) $(BUILD)/sysroot.stamp
 	$(call logged,agent-test-settings,$(HOST_CMAKE) -B $(@D) -DWATZ_TESTS=ON \
+		-DTEE_CLIENT_HEADER=$(SYSROOT)/usr/include/tee_client_api.h \
 		-DCMAKE_C_FLAGS='-O1 -g' && touch $@)
 
 $(LINUX_TEST_PROGRAMS) &: $(LINUX_FILES) $(HOST_PORT_FILES) $(HOST_SOURCES) \

@@ -18,7 +18,8 @@ def test_board_cannot_read_anothers_topics(fleet, board, app):
     fleet.client.push(module(), app, board.connect().id)
     board.download(*fleet.desired(board).apps)
     fleet.desired(spy)  # comes after all of the above
-    assert {message.topic for message in spy.inbox.queue} <= {f"watz/{spy.id}/down/desired"}
+    own = {f"watz/{spy.id}/down/{subject}" for subject in ("desired", "heard")}
+    assert {message.topic for message in spy.inbox.queue} <= own
 
 
 def test_board_can_write_only_its_own_up_topics(fleet):

@@ -23,6 +23,7 @@ async def sweep(context: Context) -> None:
         context, "attestations", f"from_stranger AND id <= ({newest})", _MOST_FROM_STRANGERS
     )
     await _remove(context, "deliveries", "created_at < now() - $1::interval", days(30))
+    await _remove(context, "packed_chunks", "packed_at < now() - $1::interval", days(30))
     await _remove(context, "tokens", "account IS NOT NULL AND expires_at < now()")
     await _remove(context, "sessions", "expires_at < now()")
     await _remove(context, "attestation_counts", "hour < now() - $1::interval", days(32))

@@ -15,7 +15,7 @@ static bool fail(int error)
     return false;
 }
 
-static bool close_after(int fd, bool done)
+bool close_after(int fd, bool done)
 {
     int error = errno;
 
@@ -81,16 +81,19 @@ bool write_all(int fd, struct watz_bytes bytes)
     return true;
 }
 
+bool folder_sync(const char *path_inside)
+{
+    char path[PATH_MAX];
+
+    snprintf(path, sizeof(path), "%s", path_inside);
+
+    int fd = open(dirname(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return fd >= 0 && close_after(fd, fsync(fd) == 0);
+}
+
 bool file_commit(const char *from, const char *to)
 {
-    char folder[PATH_MAX];
-
-    if (rename(from, to) < 0)
-        return false;
-    snprintf(folder, sizeof(folder), "%s", to);
-
-    int fd = open(dirname(folder), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    return fd >= 0 && close_after(fd, fsync(fd) == 0);
+    return rename(from, to) == 0 && folder_sync(to);
 }
 
 bool file_write(const char *path, struct watz_bytes content)
@@ -101,6 +104,10 @@ bool file_write(const char *path, struct watz_bytes content)
         return fail(ENAMETOOLONG);
 
     int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    return fd >= 0 && close_after(fd, write_all(fd, content) && fsync(fd) == 0) &&
-           file_commit(draft, path);
+    if (fd >= 0 && close_after(fd, write_all(fd, content) && fsync(fd) == 0))
+        return file_commit(draft, path);
+
+    const int error = errno;
+    unlink(draft);
+    return fail(error);
 }

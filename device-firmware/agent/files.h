@@ -15,6 +15,12 @@ bool file_write(const char *path, struct watz_bytes content);
 /* Renames a file, and makes that last. */
 bool file_commit(const char *from, const char *to);
 
+/* Makes the names in the folder of this path last. */
+bool folder_sync(const char *path_inside);
+
+/* Closes the file and returns `done`, with errno as it was. */
+bool close_after(int fd, bool done);
+
 bool write_all(int fd, struct watz_bytes bytes);
 
 #endif

@@ -42,12 +42,13 @@ struct outcome outcome_of(watz_code code, struct watz_bytes cause)
     return outcome;
 }
 
-static struct outcome failed_to(const char *action, const char *object)
+struct outcome outcome_of_error(const char *action, const char *object)
 {
+    const watz_code code = errno == ENOSPC || errno == EDQUOT ? WATZ_DISK_FULL : WATZ_FAILED;
     char cause[WATZ_DETAIL_MAX + 1];
 
     snprintf(cause, sizeof(cause), "cannot %s %s: %s", action, object, strerror(errno));
-    return outcome_of(WATZ_FAILED, watz_text(cause));
+    return outcome_of(code, watz_text(cause));
 }
 
 static struct outcome read_exit(const struct watz_door_message *message,
@@ -65,6 +66,13 @@ static struct outcome read_exit(const struct watz_door_message *message,
     if (outcome.code == WATZ_TRAPPED)
         trap_report(&door->settings, outcome.cause, cause);
     return outcome;
+}
+
+static void note_progress(const struct run *run, const struct watz_door_header *request)
+{
+    if (run->on_progress &&
+        (request->type == WATZ_DOOR_STARTED || request->type == WATZ_DOOR_HEALTH))
+        run->on_progress(request->type, request->value != 0);
 }
 
 static struct outcome serve(struct app *app, struct watz_door *door, struct watz_output *output)
@@ -87,6 +95,7 @@ static struct outcome serve(struct app *app, struct watz_door *door, struct watz
             return outcome_of(WATZ_STOPPED, watz_text(""));
         if (message->header.type == WATZ_DOOR_LEASE)
             lease_keeper_start(&app->lease_keeper, &app->tee, message->header.value);
+        note_progress(app->run, &message->header);
         watz_door_serve(door, message);
         if (!is_storage && (app->stopper.signalled || message->header.value == WATZ_STOPPED)) {
             app->stopper.finishing = true;
@@ -112,6 +121,7 @@ static struct outcome open_door_and_serve(struct app *app)
         .stop_fd = app->stopper.signal_fd,
         .verifier = run->settings->verifier[0] ? run->settings->verifier : NULL,
         .authority = app->authority[0] ? app->authority : NULL,
+        .proxy = &run->settings->proxy,
         .storage = ".",
         .stream_path = stream_path,
         .stream_context = app,
@@ -120,12 +130,10 @@ static struct outcome open_door_and_serve(struct app *app)
     struct watz_door door;
 
     if (!watz_output_open(&output, &app->tee.door->output, &settings))
-        return failed_to("start", "a thread");
+        return outcome_of_error("start", "a thread");
     /* Last, so that the threads that stop the app and pass on its output keep their priority. */
     if (app->changes_user)
         confine_priority();
-    if (run->on_started)
-        run->on_started();
     watz_door_open(&door, &settings);
 
     const struct outcome outcome = serve(app, &door, &output);
@@ -159,15 +167,15 @@ static struct outcome confine_and_serve(struct app *app)
 
     if (app->tee.cpu < WATZ_WHOLE_CPU &&
         (cpu_limit = confine_cpu(settings->cgroup, app->name, app->tee.cpu)) < 0)
-        return failed_to("limit the app's CPU share in the cgroup", settings->cgroup);
+        return outcome_of_error("limit the app's CPU share in the cgroup", settings->cgroup);
     memcpy(app->authority, settings->authority, sizeof(app->authority));
     if (app->changes_user) {
         copy_authority(app);
         if (!confine_user(settings->app_user, settings->app_group))
-            return failed_to("become", "the user that app_user names");
+            return outcome_of_error("become", "the user that app_user names");
     }
     if (!stopper_watch(&app->stopper, &app->tee, cpu_limit))
-        return failed_to("start", "a thread");
+        return outcome_of_error("start", "a thread");
 
     const struct outcome outcome = open_door_and_serve(app);
     stopper_unwatch(&app->stopper);
@@ -188,7 +196,7 @@ static struct outcome supervise(struct app *app)
     const int folder = volume_folder_enter(settings->state, app->name,
                                            app->changes_user ? settings->app_user : geteuid());
     if (folder < 0)
-        return failed_to("make the app's folder in", settings->state);
+        return outcome_of_error("make the app's folder in", settings->state);
 
     const struct outcome outcome = confine_and_serve(app);
     volume_folder_leave(folder, app->name);
@@ -209,6 +217,15 @@ static struct outcome refusal_of_start(watz_code code, struct watz_bytes file)
     return outcome_of(code, watz_text(cause));
 }
 
+/* The TA has verified the header by now. */
+static void note_accepted(const struct run *run, struct watz_bytes file)
+{
+    struct watz_bundle bundle;
+
+    if (run->on_accepted && watz_bundle_peek(file, &bundle) == WATZ_OK)
+        run->on_accepted(&bundle.manifest.health);
+}
+
 static struct outcome start_and_supervise(struct app *app)
 {
     const struct run *run = app->run;
@@ -217,10 +234,12 @@ static struct outcome start_and_supervise(struct app *app)
 
     if (!file_read(run->bundle_path, WATZ_BUNDLE_MAX, &files.bundle))
         return errno == EFBIG ? outcome_of(WATZ_TOO_LARGE, watz_text("a bundle is at most 256 MiB"))
-                              : failed_to("read", run->bundle_path);
+                              : outcome_of_error("read", run->bundle_path);
 
     const watz_code code = tee_start(&app->tee, &files);
     struct outcome outcome = refusal_of_start(code, files.bundle);
+    if (code == WATZ_OK)
+        note_accepted(run, files.bundle);
     file_free(files.bundle);
     if (code != WATZ_OK)
         return outcome;
@@ -236,7 +255,7 @@ struct outcome run_app(const struct run *run)
 
     signal(SIGPIPE, SIG_IGN);
     if (!stopper_open(&app.stopper))
-        return failed_to("watch", "signals");
+        return outcome_of_error("watch", "signals");
 
     struct outcome outcome = start_and_supervise(&app);
     stopper_close(&app.stopper);

@@ -10,9 +10,15 @@
 
 #define FILE_MAX 65536U
 #define SCHEME "https://"
+#define PROXY_SCHEME "http://"
 #define STREAM_KEY "stream "
 #define ANY_APP "*"
 #define NOBODY 65534U
+#define SHORTEST_PERIOD_S 5U
+/* The verifier takes a board that misses two such reports to be away. */
+#define LONGEST_PERIOD_S 900U
+/* Under the idle limits that are common in NAT gateways, from four minutes up. */
+#define KEEPALIVE_S 220U
 
 static char *trim(char *text)
 {
@@ -27,12 +33,15 @@ static char *trim(char *text)
 
 /* Each of these returns what is wrong, if anything. */
 
-static const char *read_path(const char *value, char setting[SETTING_MAX])
+static const char *read_text(const char *value, char setting[SETTING_MAX])
 {
-    if (value[0] != '/')
-        return "the path must be absolute";
     snprintf(setting, SETTING_MAX, "%s", value);
     return NULL;
+}
+
+static const char *read_path(const char *value, char setting[SETTING_MAX])
+{
+    return value[0] == '/' ? read_text(value, setting) : "the path must be absolute";
 }
 
 static const char *read_url(char *value, char setting[SETTING_MAX])
@@ -41,8 +50,17 @@ static const char *read_url(char *value, char setting[SETTING_MAX])
         value[--size] = '\0';
     if (strncmp(value, SCHEME, strlen(SCHEME)) != 0)
         return "the verifier must be an https:// URL";
-    snprintf(setting, SETTING_MAX, "%s", value);
-    return NULL;
+    return read_text(value, setting);
+}
+
+static const char *read_proxy(const char *value, char setting[SETTING_MAX])
+{
+    /* The URL can appear in the log. */
+    if (strchr(value, '@'))
+        return "give the proxy's user and password as proxy_user and proxy_password";
+    if (strncmp(value, PROXY_SCHEME, strlen(PROXY_SCHEME)) != 0)
+        return "write the proxy as http://HOST:PORT";
+    return read_text(value, setting);
 }
 
 static const char *read_number(const char *value, uint32_t *setting)
@@ -53,6 +71,13 @@ static const char *read_number(const char *value, uint32_t *setting)
     if (!isdigit((unsigned char)value[0]) || *end || number >= UINT32_MAX)
         return "the value must be a whole number, below 4294967295";
     *setting = (uint32_t)number;
+    return NULL;
+}
+
+static const char *read_period(const char *value, uint32_t *setting)
+{
+    if (read_number(value, setting) || *setting < SHORTEST_PERIOD_S || *setting > LONGEST_PERIOD_S)
+        return "the value must be from 5 to 900 seconds";
     return NULL;
 }
 
@@ -98,10 +123,20 @@ static const char *read_line(char *line, struct settings *settings)
         return read_number(value, &settings->app_group);
     if (strcmp(key, "log_rate") == 0)
         return read_number(value, &settings->log_rate);
+    if (strcmp(key, "keepalive") == 0)
+        return read_period(value, &settings->keepalive);
+    if (strcmp(key, "report_every") == 0)
+        return read_period(value, &settings->report_every);
+    if (strcmp(key, "proxy") == 0)
+        return read_proxy(value, settings->proxy.url);
+    if (strcmp(key, "proxy_user") == 0)
+        return read_text(value, settings->proxy.user);
+    if (strcmp(key, "proxy_password") == 0)
+        return read_text(value, settings->proxy.password);
     if (strncmp(key, STREAM_KEY, strlen(STREAM_KEY)) == 0)
         return read_stream(trim(key + strlen(STREAM_KEY)), value, settings);
     return "the key is not one of verifier, authority, state, cgroup, app_user, app_group, "
-           "log_rate and stream";
+           "log_rate, keepalive, report_every, proxy, proxy_user, proxy_password and stream";
 }
 
 static bool read_lines(const char *path, char *text, struct settings *settings)
@@ -118,6 +153,10 @@ static bool read_lines(const char *path, char *text, struct settings *settings)
         warnx("%s: set authority to the PEM file that vouches for the verifier", path);
         return false;
     }
+    if (settings->proxy.password[0] && !settings->proxy.user[0]) {
+        warnx("%s: proxy_password needs proxy_user", path);
+        return false;
+    }
     return true;
 }
 
@@ -131,6 +170,8 @@ bool settings_read(const char *path, struct settings *settings)
         .cgroup = "/sys/fs/cgroup/watz",
         .app_user = NOBODY,
         .log_rate = 65536,
+        .keepalive = KEEPALIVE_S,
+        .report_every = LONGEST_PERIOD_S,
     };
     if (!file_read(file, FILE_MAX, &content)) {
         if (!path && errno == ENOENT)

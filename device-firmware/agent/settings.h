@@ -2,10 +2,11 @@
 #ifndef WATZ_AGENT_SETTINGS_H
 #define WATZ_AGENT_SETTINGS_H
 
+#include "door/proxy.h"
 #include "wire/identity.h"
 
 #define SETTINGS_PATH "/etc/watz/watz.conf"
-#define SETTING_MAX 512
+#define SETTING_MAX WATZ_PROXY_TEXT_MAX
 #define STREAM_SETTINGS_MAX 64
 
 /* From a line `stream APP.NAME = PATH`. */
@@ -24,6 +25,9 @@ struct settings {
     uint32_t app_user;  /* the number of a user, and of its group */
     uint32_t app_group; /* one more group, for the devices that streams are bound to; 0 for none */
     uint32_t log_rate;  /* bytes a second, for each app */
+    uint32_t keepalive; /* seconds */
+    uint32_t report_every; /* seconds */
+    struct watz_proxy proxy;
     struct stream_setting streams[STREAM_SETTINGS_MAX];
     size_t stream_count;
 };

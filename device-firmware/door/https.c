@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define CONNECT_TIMEOUT_MS 10000L
 #define SILENCE_TIMEOUT_MS 30000U
 #define URL_MAX 1024U
 #define BUFFER_SIZE (8U * CURL_MAX_WRITE_SIZE)
@@ -113,19 +112,9 @@ static bool configure(struct watz_exchange *exchange, const char *url, struct wa
 {
     CURL *easy = exchange->easy;
 
-    /* Drops the system's authorities. A TLS library that has no such folder refuses the option. */
-    curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
-    /* A paused HTTP/2 stream would go on buffering inside libcurl. */
-    return !curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1) &&
-           !curl_easy_setopt(easy, CURLOPT_URL, url) &&
-           !curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "https") &&
-           !curl_easy_setopt(easy, CURLOPT_FOLLOWLOCATION, 0L) &&
-           !curl_easy_setopt(easy, CURLOPT_SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2) &&
-           !curl_easy_setopt(easy, CURLOPT_CAINFO, exchange->https->authority) &&
-           !curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, CONNECT_TIMEOUT_MS) &&
-           !curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L) &&
-           /* Otherwise a stop would wait for a slow name lookup. */
-           !curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L) &&
+    return watz_tls_configure(easy, url, exchange->https->authority, exchange->https->proxy) &&
+           /* A paused HTTP/2 stream would go on buffering inside libcurl. */
+           !curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1) &&
            !curl_easy_setopt(easy, CURLOPT_HTTPHEADER, exchange->https->headers) &&
            !curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE, (long)body.size) &&
            !curl_easy_setopt(easy, CURLOPT_COPYPOSTFIELDS, body.size ? (char *)body.data : "") &&

@@ -5,15 +5,15 @@
 #ifndef WATZ_DOOR_HTTPS_H
 #define WATZ_DOOR_HTTPS_H
 
+#include "door/tls.h"
 #include "watz_codes.h"
 #include "wire/bytes.h"
 
-#include <curl/curl.h>
-
-/* Set the first two fields and zero the rest. Its exchanges share connections. */
+/* Set the first three fields and zero the rest. Its exchanges share connections. */
 struct watz_https {
-    const char *authority; /* path of the only certificates that are trusted */
-    int stop_fd;           /* once it is readable, waits end with WATZ_STOPPED; or -1 */
+    const char *authority;          /* path of the only certificates that are trusted */
+    int stop_fd;                    /* once it is readable, waits end with WATZ_STOPPED; or -1 */
+    const struct watz_proxy *proxy; /* or NULL */
     CURLM *multi;
     struct curl_slist *headers;
     char problem[CURL_ERROR_SIZE]; /* why the last exchange was WATZ_UNREACHABLE */

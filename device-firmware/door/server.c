@@ -57,6 +57,10 @@ static watz_code dispatch(struct watz_door *door, const struct watz_door_header 
             return WATZ_BAD_CONTEXT;
         end_exchange(door, handle);
         return WATZ_OK;
+    case WATZ_DOOR_STARTED:
+    case WATZ_DOOR_HEALTH:
+    case WATZ_DOOR_LEASE:
+        return WATZ_OK;
     case WATZ_DOOR_PUBLISH:
         return watz_outbox_add(&door->outbox, WATZ_BYTES(payload, request->length));
     default:
@@ -69,7 +73,9 @@ void watz_door_open(struct watz_door *door, const struct watz_door_settings *set
     *door = (struct watz_door){
         .settings = *settings,
         .outbox = {.folder = settings->storage},
-        .https = {.authority = settings->authority, .stop_fd = settings->stop_fd},
+        .https = {.authority = settings->authority,
+                  .stop_fd = settings->stop_fd,
+                  .proxy = settings->proxy},
     };
     watz_handles_open(&door->handles, &door->settings);
     watz_storage_open(&door->storage, settings->storage);

@@ -1,16 +1,22 @@
 """Marks what time alone has changed, so that status can be indexed and counted."""
 
+import datetime
+
+from watz_sdk.formats.mqtt import REPORT_SECONDS
 from watz_verifier.context import Context
+
+# The broker tells of a lost board much sooner, unless it has itself been restarted.
+_TWO_MISSED_REPORTS = datetime.timedelta(seconds=2 * REPORT_SECONDS + 300)
 
 
 async def age_devices(context: Context) -> None:
-    # A board reports every 60 s, so one that has missed two reports is away.
     await context.pool.execute(
         """UPDATE devices SET connected = false WHERE id IN (
                SELECT id FROM devices
                WHERE status IN ('online', 'stale', 'refused', 'revoked', 'decommissioned')
-                 AND connected AND last_seen < now() - interval '150 s'
-               FOR NO KEY UPDATE SKIP LOCKED)"""
+                 AND connected AND last_seen < now() - $1::interval
+               FOR NO KEY UPDATE SKIP LOCKED)""",
+        _TWO_MISSED_REPORTS,
     )
     await context.pool.execute(
         """UPDATE devices SET stale = true WHERE id IN (

@@ -19,6 +19,7 @@ _NOT_OVERTAKEN = "(last_seen > $2 AND last_seen < $2 + interval '1 minute') IS N
 class Needs(NamedTuple):
     desired_state: bool = False
     attestation: bool = False
+    was_heard: bool = False
 
 
 async def note_pending(db: Database, point: bytes) -> None:
@@ -92,7 +93,7 @@ async def note_state(db: Database, device_id: str, heard: datetime.datetime, sta
         *(device_id, heard, state.desired_sequence, apps, _storable(state.target)),
         *(min(state.secure_memory, BIGINT_MAX), min(state.free_disk, BIGINT_MAX)),
     )
-    return Needs(*row) if row else Needs()
+    return Needs(row["is_behind"], row["must_attest"], was_heard=True) if row else Needs()
 
 
 async def note_offline(db: Database, device_id: str, heard: datetime.datetime) -> None:

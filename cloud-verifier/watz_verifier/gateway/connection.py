@@ -16,6 +16,7 @@ from watz_verifier.devices.reports import Needs
 from watz_verifier.gateway.bans import ANSWERS_TOPIC, Bans
 from watz_verifier.gateway.inbox import Inbox, Message
 from watz_verifier.gateway.messages import SUBJECTS, Outgoing, answers_to, handle
+from watz_verifier.gateway.nudges import NUDGE_SECONDS, Nudges
 from watz_verifier.problems import Unavailable
 from watz_verifier.rollouts import desired
 from watz_verifier.rollouts.assignments import CHANGES_CHANNEL
@@ -71,6 +72,7 @@ class _Gateway:
             for _ in range(_WORKERS):
                 tasks.create_task(self._work())
             tasks.create_task(self._publish_changes())
+            tasks.create_task(self._nudge())
             tasks.create_task(self._follow_share(shared))
             _log.info("The gateway is connected")
             self._context.gateway_ready.set()
@@ -155,6 +157,14 @@ class _Gateway:
                             await changed.wait()
         finally:
             listener.terminate()
+
+    async def _nudge(self) -> None:
+        nudges = Nudges()
+        while not self._is_over:
+            await asyncio.sleep(NUDGE_SECONDS)
+            with contextlib.suppress(*UNAVAILABLE):
+                for device_id in await nudges.due(self._context.pool):
+                    await self._send(device_id, [Outgoing("heard", b"")])
 
     async def _publish_surely(self, topic: str, payload: bytes) -> None:
         await self._client.publish(topic, payload, qos=1)

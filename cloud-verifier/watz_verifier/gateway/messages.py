@@ -4,6 +4,7 @@ import contextlib
 from typing import NamedTuple
 
 from watz_sdk.formats import mqtt
+from watz_sdk.formats.fields import sha256
 from watz_sdk.formats.publication import receipt_for
 from watz_sdk.formats.refusal import Refusal
 from watz_verifier.context import Context
@@ -31,7 +32,11 @@ async def handle(
         case "state":
             state = mqtt.State.decode(data)
             needs = await note_state(context.quick, device_id, heard, state)
-            return await answers_to(context, device_id, needs)
+            answers = await answers_to(context, device_id, needs)
+            # A board repeats its report until it gets this, so one that is behind keeps asking.
+            if needs.was_heard and not needs.desired_state:
+                answers.append(Outgoing("heard", sha256(data)))
+            return answers
         case "offline":
             await note_offline(context.quick, device_id, heard)
         case "fetch":

@@ -31,8 +31,15 @@ async def answer_fetch(context: Context, device_id: str, fetch: Fetch) -> bytes 
 
 
 async def _message(database: Database, fetch: Fetch) -> bytes | None:
-    packed = await _pack(database, fetch)
-    return packed and Chunk(fetch.bundle_hash, fetch.offset, packed, fetch.base).encode()
+    key = fetch.bundle_hash, fetch.offset, fetch.base or b""
+    packed = await database.fetchval(
+        "SELECT data FROM packed_chunks WHERE bundle_hash = $1 AND start = $2 AND base = $3", *key
+    )
+    if not packed and (packed := await _pack(database, fetch)):
+        await database.execute(
+            "INSERT INTO packed_chunks VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING", *key, packed
+        )
+    return Chunk(fetch.bundle_hash, fetch.offset, packed, fetch.base).encode() if packed else None
 
 
 async def _pack(database: Database, fetch: Fetch) -> bytes | None:

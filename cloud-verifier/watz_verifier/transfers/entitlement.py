@@ -17,9 +17,10 @@ async def app_wanting(database: Database, device_id: str, bundle_hash: bytes) ->
 
 
 async def allows_delta(database: Database, app: str, bundle_hash: bytes, base: bytes) -> bool:
-    """A delta shows what two bundles have in common, so both must be the app's own."""
+    """A delta shows what two bundles have in common, so both must be the app's own and public."""
     found: int = await database.fetchval(
         """SELECT count(*) FROM bundles r JOIN approvals a ON a.release = r.release AND a.app = $1
+           JOIN releases m ON m.id = r.release AND m.data_key IS NULL
            WHERE r.bundle_hash IN ($2, $3)""",
         *(app, bundle_hash, base),
     )

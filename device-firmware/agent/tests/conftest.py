@@ -1,9 +1,12 @@
-"""The agent's real programs on the host: under qemu-aarch64, with mock_tee.c as their TEE."""
+"""The agent's real programs on the host, with mock_tee.c as their TEE.
 
-import shlex
+watzd is built for the host, with sanitizers. watzctl is the board's own, under qemu-aarch64.
+"""
+
 import shutil
 import subprocess
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -11,6 +14,15 @@ import pytest
 from watz_provisioning.fleet_keys import FleetKeys
 from watz_sdk.formats import keys
 from watz_sdk.paths import built
+
+from .scripted_fleet import Fleet
+
+
+def emulated(program):
+    libraries = f"{built('mock-tee')}:{built('sysroot/usr/lib/aarch64-linux-gnu')}"
+    emulator = [shutil.which("qemu-aarch64") or "qemu-aarch64", "-cpu", "cortex-a53"]
+    emulator += ["-L", built("sysroot"), "-E", f"LD_LIBRARY_PATH={libraries}"]
+    return [*emulator, built(f"linux/bin/{program}")]
 
 
 class MockBoard:
@@ -26,21 +38,15 @@ class MockBoard:
         (self.tee / "identity").write_bytes(self.key + self.fleet.fleet_root_point)
         self.settings = folder / "watz.conf"
         self.settings.write_text(f"state = {folder}/state\n")
+        self.disk_full = folder / "disk-full"
         self.processes = []
 
-    def start(self, program, *arguments, **options):
-        libraries = f"{built('mock-tee')}:{built('sysroot/usr/lib/aarch64-linux-gnu')}"
-        emulator = [shutil.which("qemu-aarch64") or "qemu-aarch64", "-cpu", "cortex-a53"]
-        emulator += ["-L", built("sysroot"), "-E", f"LD_LIBRARY_PATH={libraries}"]
-        # watzd starts itself again by its own name, which must therefore lead through QEMU too.
-        script = self.settings.with_name(f"start-{len(self.processes)}") / program
-        script.parent.mkdir(exist_ok=True)
-        command = shlex.join(map(str, [*emulator, "-0", script, built(f"linux/bin/{program}")]))
-        script.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
-        script.chmod(0o755)
-        argv = [script, "--config", self.settings, *arguments]
+    def start(self, program, *arguments, variables=(), **options):
+        command = [built("linux-tests/bin/watzd")] if program == "watzd" else emulated(program)
+        argv = [*command, "--config", self.settings, *arguments]
+        env = {"MOCK_TEE": self.tee, "DISK_FULL": self.disk_full, **dict(variables)}
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        self.processes.append(subprocess.Popen(argv, env={"MOCK_TEE": self.tee}, **pipes | options))
+        self.processes.append(subprocess.Popen(argv, env=env, **pipes | options))
         return self.processes[-1]
 
     def run(self, program, *arguments, input=b""):
@@ -59,7 +65,7 @@ class MockBoard:
         deadline = time.monotonic() + 60
         while not (found := condition()):
             assert time.monotonic() < deadline, "timed out"
-            time.sleep(0.02)
+            time.sleep(0.01)
         return found
 
 
@@ -70,3 +76,12 @@ def mock_board(tmp_path):
     for process in board.processes:
         with process:
             process.terminate()
+
+
+@pytest.fixture
+def fleet(mock_board):
+    with ExitStack() as stack:
+        fleet = Fleet(mock_board, stack)
+        yield fleet
+        print(log := fleet.agent_log()[-20_000:])
+        assert "Sanitizer" not in log and "runtime error" not in log

@@ -2,10 +2,14 @@
  * A libteec with no secure world behind it, so that the agent can be tested on the host.
  *
  * It works in the folder $MOCK_TEE. `identity` holds the two keys of WATZ_TA_IDENTIFY, and evidence
- * is the anchor itself. A bundle starts with "NAME ACTION NUMBER". The app writes that line, then:
- * `exit`s with the number; `trap`s; `spin`s; does `cat`; or `flood`s that many blocks and spins.
- * An instance locks the file NAME, and is stopped by the file NAME.stop.
- * The key list that it was started with is left in NAME.keys.
+ * is the anchor itself. A bundle holds "script:NAME ACTION NUMBER", or starts with those words. To
+ * attest, a launch posts to the verifier. The app writes its line, then: `exit`s with the number;
+ * `trap`s; `spin`s; does `cat`; `flood`s that many blocks and spins; `beat`s that many times and
+ * spins; says that it is `sick`; or `await`s the file NAME.trap, and traps.
+ *
+ * An instance locks the file NAME, and is stopped by the file NAME.stop. It leaves its key list in
+ * NAME.keys, and adds its line to NAME.starts. NAME.lease is a lease, and `noted` holds the launch
+ * records that were noted.
  */
 #include "watz_codes.h"
 #include "wire/door.h"
@@ -23,6 +27,10 @@
 #define POINT_SIZE 65
 #define BLOCK_SIZE 65536U
 #define POLL_US 10000
+#define BEAT_US 50000
+#define MARK "script:"
+#define TARGET "mock-target"
+#define SECURE_MEMORY (15U << 20)
 
 enum session {
     TA,
@@ -32,7 +40,8 @@ enum session {
 
 static struct {
     char line[128], name[64], action[16], number[16];
-    int lock;
+    int lock, starts;
+    bool must_attest, has_attested, has_started;
     uint32_t steps;
 } app;
 
@@ -44,15 +53,28 @@ static int open_file(const char *name, const char *suffix, int flags)
     char path[PATH_MAX];
 
     snprintf(path, sizeof(path), "%s%s", name, suffix);
-    return openat(folder, path, flags, 0600);
+    return openat(folder, path, flags | O_CLOEXEC, 0600);
+}
+
+static bool take_file(const char *name, const char *suffix)
+{
+    char path[PATH_MAX];
+
+    snprintf(path, sizeof(path), "%s%s", name, suffix);
+    return unlinkat(folder, path, 0) == 0;
 }
 
 static bool take_stop(void)
 {
-    char path[PATH_MAX];
+    return take_file(app.name, ".stop");
+}
 
-    snprintf(path, sizeof(path), "%s.stop", app.name);
-    return unlinkat(folder, path, 0) == 0;
+static bool put(int file, const void *data, size_t size)
+{
+    const bool done = write(file, data, size) == (ssize_t)size;
+
+    close(file);
+    return done;
 }
 
 /* -1 if the app has an instance. */
@@ -77,14 +99,18 @@ static TEEC_Result identify(TEEC_Parameter *params)
     bool done = read(fd, params[0].tmpref.buffer, POINT_SIZE) == POINT_SIZE &&
                 read(fd, params[1].tmpref.buffer, POINT_SIZE) == POINT_SIZE;
     close(fd);
+    memcpy(params[2].tmpref.buffer, TARGET, params[2].tmpref.size = strlen(TARGET));
+    params[3].value = (TEEC_Value){0, SECURE_MEMORY};
     return done ? TEEC_SUCCESS : TEEC_ERROR_GENERIC;
 }
 
-static TEEC_Result stop(const TEEC_TempMemoryReference *wanted)
+static TEEC_Result ask_core(uint32_t command, const TEEC_TempMemoryReference *wanted)
 {
     char name[64];
 
     snprintf(name, sizeof(name), "%.*s", (int)wanted->size, (const char *)wanted->buffer);
+    if (command != WATZ_STOP_APP)
+        return take_file(name, ".lease") ? TEEC_SUCCESS : TEEC_ERROR_ITEM_NOT_FOUND;
 
     int lock = lock_instance(name);
     close(lock >= 0 ? lock : open_file(name, ".stop", O_WRONLY | O_CREAT));
@@ -94,11 +120,12 @@ static TEEC_Result stop(const TEEC_TempMemoryReference *wanted)
 static watz_code start(TEEC_Session *session, const TEEC_SharedMemory *key_list,
                        const TEEC_SharedMemory *bundle)
 {
-    const char *end = memchr(bundle->buffer, '\n', bundle->size);
+    const char *file = bundle->buffer, *mark = memmem(file, bundle->size, MARK, strlen(MARK));
+    const char *line = mark ? mark + strlen(MARK) : file;
+    const char *end = memchr(line, '\n', bundle->size - (size_t)(line - file));
 
     if (end)
-        snprintf(app.line, sizeof(app.line), "%.*s", (int)(end + 1 - (char *)bundle->buffer),
-                 (const char *)bundle->buffer);
+        snprintf(app.line, sizeof(app.line), "%.*s", (int)(end + 1 - line), line);
     if (sscanf(app.line, "%63s %15s %15s", app.name, app.action, app.number) != 3)
         return WATZ_CODE_ALTERED;
     if ((app.lock = lock_instance(app.name)) < 0)
@@ -106,10 +133,8 @@ static watz_code start(TEEC_Session *session, const TEEC_SharedMemory *key_list,
     take_stop();
     session->imp.session_id = APP;
 
-    const int file = open_file(app.name, ".keys", O_WRONLY | O_CREAT | O_TRUNC);
-    const bool noted = write(file, key_list->buffer, key_list->size) == (ssize_t)key_list->size;
-    close(file);
-    return noted ? WATZ_OK : WATZ_FAILED;
+    app.starts = open_file(app.name, ".starts", O_WRONLY | O_CREAT | O_APPEND);
+    return put(open_file(app.name, ".keys", O_WRONLY | O_CREAT | O_TRUNC | O_APPEND), key_list->buffer, key_list->size) ? WATZ_OK : WATZ_FAILED;
 }
 
 static void request(struct watz_door_message *message, uint32_t type, uint32_t handle,
@@ -129,12 +154,22 @@ static void copy_input(struct watz_door_message *message)
         message->header = (struct watz_door_header){WATZ_DOOR_WRITE, 2, 0, message->header.length};
 }
 
-static void resume(struct watz_door_message *message)
+static watz_code spin(void)
+{
+    close(open_file(app.name, ".spinning", O_WRONLY | O_CREAT));
+    for (; !take_stop(); usleep(POLL_US))
+        if (strcmp(app.action, "await") == 0 && take_file(app.name, ".trap"))
+            return WATZ_TRAPPED;
+    return WATZ_STOPPED;
+}
+
+static void run(struct watz_door_message *message)
 {
     uint32_t number = (uint32_t)strtoul(app.number, NULL, 10);
     uint32_t step = app.steps++;
 
     if (step == 0) {
+        put(app.starts, app.line, strlen(app.line));
         request(message, WATZ_DOOR_WRITE, 1, 0, app.line);
     } else if (message->header.value == WATZ_STOPPED) {
         request(message, WATZ_DOOR_EXIT, WATZ_STOPPED, 0, "");
@@ -142,16 +177,34 @@ static void resume(struct watz_door_message *message)
         request(message, WATZ_DOOR_EXIT, WATZ_OK, number, "");
     } else if (strcmp(app.action, "trap") == 0) {
         request(message, WATZ_DOOR_EXIT, WATZ_TRAPPED, 0, "out of\033 bounds");
+    } else if (strcmp(app.action, "sick") == 0 && step == 1) {
+        request(message, WATZ_DOOR_HEALTH, 0, 0, "");
+    } else if (strcmp(app.action, "beat") == 0 && step <= number) {
+        usleep(BEAT_US);
+        request(message, WATZ_DOOR_HEALTH, 0, 1, "");
     } else if (strcmp(app.action, "cat") == 0) {
         copy_input(message);
     } else if (strcmp(app.action, "flood") == 0 && step <= number) {
         message->header = (struct watz_door_header){WATZ_DOOR_WRITE, 1, 0, BLOCK_SIZE};
         memset(message->payload, (int)step, BLOCK_SIZE);
     } else {
-        close(open_file(app.name, ".spinning", O_WRONLY | O_CREAT));
-        while (!take_stop())
-            usleep(POLL_US);
-        request(message, WATZ_DOOR_EXIT, WATZ_STOPPED, 0, "");
+        request(message, WATZ_DOOR_EXIT, spin(), 0, "");
+    }
+}
+
+static void resume(struct watz_door_message *message)
+{
+    if (app.has_started) {
+        run(message);
+    } else if (app.must_attest && !app.has_attested) {
+        app.has_attested = true;
+        request(message, WATZ_DOOR_POST, 0, WATZ_DOOR_STEP_HANDSHAKE, "");
+        message->payload[message->header.length++] = '\0';
+    } else if (app.has_attested && message->header.value != WATZ_OK) {
+        request(message, WATZ_DOOR_EXIT, message->header.value, 0, "");
+    } else {
+        app.has_started = true;
+        request(message, WATZ_DOOR_STARTED, 0, app.has_attested, "");
     }
 }
 
@@ -162,7 +215,7 @@ TEEC_Result TEEC_InvokeCommand(TEEC_Session *session, uint32_t command, TEEC_Ope
 
     (void)origin;
     if (session->imp.session_id == STOPPER)
-        return command == WATZ_STOP_APP ? stop(&params[0].tmpref) : TEEC_ERROR_ITEM_NOT_FOUND;
+        return ask_core(command, &params[0].tmpref);
     switch (command) {
     case WATZ_TA_IDENTIFY:
         return identify(params);
@@ -170,7 +223,11 @@ TEEC_Result TEEC_InvokeCommand(TEEC_Session *session, uint32_t command, TEEC_Ope
         params[1].tmpref.size = params[0].tmpref.size;
         memcpy(params[1].tmpref.buffer, params[0].tmpref.buffer, params[0].tmpref.size);
         return TEEC_SUCCESS;
+    case WATZ_TA_NOTE_LAUNCH:
+        params[2].value.a = WATZ_OK;
+        return put(open_file("noted", "", O_WRONLY | O_CREAT | O_APPEND), params[1].tmpref.buffer, params[1].tmpref.size) ? TEEC_SUCCESS : TEEC_ERROR_GENERIC;
     case WATZ_TA_START:
+        app.must_attest = params[3].value.b & WATZ_START_ATTEST;
         params[3].value.b = WATZ_WHOLE_CPU;
         params[3].value.a = start(session, params[0].memref.parent, params[2].memref.parent);
         return TEEC_SUCCESS;

@@ -3,14 +3,15 @@
 #include "agent/files.h"
 #include "agent/tee.h"
 #include "agent/watzd/child.h"
+#include "agent/watzd/health.h"
 #include "agent/watzd/store.h"
+#include "door/clock.h"
 #include "wire/key_list.h"
 #include "wire/launch.h"
 
-#include <err.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define MODE "--run-app"
@@ -20,21 +21,45 @@ static struct order {
     struct settings settings;
     char name[WATZ_NAME_MAX + 1];
     uint8_t bundle_hash[WATZ_DIGEST_SIZE];
+    uint64_t bundle_size;
+    bool must_attest;
     size_t key_list_size, launch_size;
     uint8_t key_list[WATZ_KEY_LIST_MAX];
     uint8_t launch[WATZ_LAUNCH_MAX];
 } order;
 
-static char *program;
+static bool is_accepted;
 
 static void tell(struct app_child_news news)
 {
     write_all(CHILD_FIRST_FD + APP_CHILD_NEWS, WATZ_BYTES(&news, sizeof(news)));
 }
 
-static void tell_accepted(void)
+static void tell_accepted(const struct watz_health *rules)
 {
-    tell((struct app_child_news){.ended = false});
+    is_accepted = true;
+    tell((struct app_child_news){.event = APP_CHILD_ACCEPTED, .rules = *rules});
+}
+
+static void tell_progress(uint32_t request, bool is_so)
+{
+    static uint64_t quiet_until;
+    const uint64_t now = watz_now_ms();
+
+    if (request == WATZ_DOOR_STARTED) {
+        tell((struct app_child_news){.event = APP_CHILD_STARTED, .is_so = is_so});
+    } else if (!is_so || now >= quiet_until) {
+        tell((struct app_child_news){.event = APP_CHILD_HEALTH, .is_so = is_so});
+        quiet_until = now + HEALTH_GRAIN_MS;
+    }
+}
+
+static bool is_intact(const char *bundle)
+{
+    struct stat status;
+
+    return stat(bundle, &status) == 0 && (uint64_t)status.st_size == order.bundle_size &&
+           store_file_matches(bundle, order.bundle_size, order.bundle_hash);
 }
 
 static struct outcome run_order(void)
@@ -47,7 +72,9 @@ static struct outcome run_order(void)
         .bundle_path = bundle.text,
         .streams = {open("/dev/null", O_RDONLY), CHILD_FIRST_FD + 1, CHILD_FIRST_FD + 2},
         .output_is_live = true,
-        .on_started = tell_accepted,
+        .attest = order.must_attest,
+        .on_accepted = tell_accepted,
+        .on_progress = tell_progress,
     };
     const struct outcome outcome = run_app(&run);
     bool found;
@@ -64,7 +91,7 @@ static struct outcome run_order(void)
         break;
     default:
         /* The disk may have damaged the bundle; once it is gone, it is fetched again. */
-        if (!store_file_matches(bundle.text, order.bundle_hash))
+        if (!is_accepted && !is_intact(bundle.text))
             unlink(bundle.text);
     }
     return outcome;
@@ -72,31 +99,22 @@ static struct outcome run_order(void)
 
 void app_child_take_over(int argc, char **argv)
 {
-    if (argc == 2 && strcmp(argv[1], MODE) == 0) {
-        if (pread(STDIN_FILENO, &order, sizeof(order), 0) != sizeof(order))
-            errx(EXIT_FAILURE, MODE " is for watzd's own use");
-        tell((struct app_child_news){.ended = true, .outcome = run_order()});
+    if (child_take_order(argc, argv, MODE, &order, sizeof(order))) {
+        tell((struct app_child_news){.event = APP_CHILD_ENDED, .outcome = run_order()});
         _exit(EXIT_SUCCESS);
     }
-    /* Now, as watzd leaves its working directory. */
-    if (!(program = strchr(argv[0], '/') ? realpath(argv[0], NULL) : argv[0]))
-        err(EXIT_FAILURE, "cannot find %s", argv[0]);
 }
 
 void app_child_become(const struct settings *settings, struct watz_bytes key_list,
-                      const struct watz_desired_app *app)
+                      const struct watz_desired_app *app, bool must_attest)
 {
-    const int file = memfd_create("order", MFD_CLOEXEC);
-
     /* The plan was verified, so each fits. */
     order.settings = *settings;
+    order.must_attest = must_attest;
+    order.bundle_size = app->bundle_size;
     memcpy(order.name, app->name.data, app->name.size);
     memcpy(order.bundle_hash, app->bundle_hash, sizeof(order.bundle_hash));
     memcpy(order.key_list, key_list.data, order.key_list_size = key_list.size);
     memcpy(order.launch, app->launch.data, order.launch_size = app->launch.size);
-    if (file >= 0 && write_all(file, WATZ_BYTES(&order, sizeof(order))) &&
-        dup2(file, STDIN_FILENO) == STDIN_FILENO)
-        execlp(program, program, MODE, (char *)NULL);
-    warn("cannot start %s", program);
-    _exit(EXIT_FAILURE);
+    child_become(MODE, WATZ_BYTES(&order, sizeof(order)));
 }

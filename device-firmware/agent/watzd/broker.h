@@ -2,14 +2,14 @@
 #ifndef WATZD_BROKER_H
 #define WATZD_BROKER_H
 
-#include "agent/watzd/enrol.h"
+#include "agent/watzd/tunnel.h"
 
 #include <poll.h>
 
 enum broker_phase {
     BROKER_CLOSED,
     BROKER_DIALLING,
-    BROKER_GREETING, /* TCP is up; TLS and CONNECT are under way */
+    BROKER_GREETING, /* the broker was reached; CONNECT is under way */
     BROKER_SUBSCRIBING,
     BROKER_ONLINE,
 };
@@ -19,16 +19,20 @@ struct broker_listener {
     void (*on_desired)(void *context, struct watz_bytes message);
     void (*on_chunk)(void *context, struct watz_bytes message);
     void (*on_receipt)(void *context, struct watz_bytes message);
+    void (*on_heard)(void *context, struct watz_bytes message);
     void (*on_attest)(void *context);
+    void (*on_revoked)(void *context);
     void (*on_acknowledged)(void *context, int id);
     void *context;
 };
 
-/* Set the first two fields and zero the rest. */
+/* Set the first three fields and zero the rest. */
 struct broker {
+    const struct settings *settings;
     const char *device_id;
     struct broker_listener listener;
     struct mosquitto *client;
+    struct tunnel tunnel;
     enum broker_phase phase;
     uint64_t wake_at;
     char problem[128]; /* once this is set the connection is over, and is to be closed */

@@ -1,10 +1,16 @@
 #include "agent/watzd/child.h"
 
+#include "agent/files.h"
+
+#include <err.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
+
+static const char *program;
 
 static void keep_only(const int *fds, size_t count)
 {
@@ -35,4 +41,29 @@ pid_t child_fork(const int *fds, size_t count)
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     return 0;
+}
+
+void child_note_program(const char *name)
+{
+    if (!(program = strchr(name, '/') ? realpath(name, NULL) : name))
+        err(EXIT_FAILURE, "cannot find %s", name);
+}
+
+void child_become(const char *mode, struct watz_bytes order)
+{
+    const int file = memfd_create("order", MFD_CLOEXEC);
+
+    if (file >= 0 && write_all(file, order) && dup2(file, STDIN_FILENO) == STDIN_FILENO)
+        execlp(program, program, mode, (char *)NULL);
+    warn("cannot start %s", program);
+    _exit(EXIT_FAILURE);
+}
+
+bool child_take_order(int argc, char **argv, const char *mode, void *order, size_t size)
+{
+    if (argc != 2 || strcmp(argv[1], mode) != 0)
+        return false;
+    if (pread(STDIN_FILENO, order, size, 0) != (ssize_t)size)
+        errx(EXIT_FAILURE, "%s is for watzd's own use", mode);
+    return true;
 }

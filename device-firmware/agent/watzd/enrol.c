@@ -85,7 +85,7 @@ watz_code enrol(const struct settings *settings, const char *device_id, watz_cod
 {
     struct attempt attempt = {
         .settings = settings,
-        .https = {.authority = settings->authority, .stop_fd = -1},
+        .https = {.authority = settings->authority, .stop_fd = -1, .proxy = &settings->proxy},
     };
     watz_code code;
 

@@ -1,7 +1,9 @@
 /* watzd: keeps the board's apps as the verifier wants them. docs/agent.md describes it. */
 #include "agent/watzd/app_child.h"
 #include "agent/watzd/apps.h"
+#include "agent/watzd/child.h"
 #include "agent/watzd/publications.h"
+#include "agent/watzd/reports.h"
 #include "agent/watzd/store.h"
 #include "agent/watzd/timing.h"
 #include "agent/watzd/uplink.h"
@@ -10,6 +12,7 @@
 #include <err.h>
 #include <errno.h>
 #include <limits.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,9 +20,7 @@
 #include <unistd.h>
 
 #define EXIT_USAGE 2
-#define REPORT_PERIOD_MS MINUTE_MS
-/* After a broker's restart, a board may well be back before the verifier is. */
-#define SECOND_REPORT_MS (3 * SECOND_MS)
+#define LARGE_BLOCK 65536
 #define SHUTDOWN_TIMEOUT_MS (8 * SECOND_MS)
 
 enum {
@@ -36,30 +37,45 @@ struct agent {
     struct uplink uplink;
     struct apps apps;
     struct publications publications;
+    struct reports reports;
     int signal_fd;
-    uint64_t quit_at;   /* NEVER until it is told to stop */
-    uint64_t report_at; /* 0 on a new connection */
-    uint8_t reported[WATZ_STATE_MESSAGE_MAX];
-    size_t reported_size;
+    uint64_t quit_at; /* NEVER until it is told to stop */
 };
 
 static void on_online(void *context)
 {
     struct agent *agent = context;
 
-    agent->report_at = 0;
+    reports_rewind(&agent->reports);
     logs_rewind(&agent->apps.logs);
     downloads_rewind(&agent->apps.downloads);
 }
 
 static void on_desired(void *context, struct watz_bytes message)
 {
-    apps_desire(&((struct agent *)context)->apps, message);
+    struct agent *agent = context;
+
+    /* Not after a refusal, as the verifier would answer the report with the same again. */
+    if (apps_desire(&agent->apps, message))
+        reports_ask(&agent->reports);
+}
+
+static void on_heard(void *context, struct watz_bytes message)
+{
+    struct agent *agent = context;
+
+    reports_take_answer(&agent->reports, message, agent->settings.report_every * SECOND_MS,
+                        watz_now_ms());
+}
+
+static void on_revoked(void *context)
+{
+    apps_end_leases(&((struct agent *)context)->apps, watz_now_ms());
 }
 
 static void on_chunk(void *context, struct watz_bytes message)
 {
-    apps_receive_chunk(&((struct agent *)context)->apps, message, watz_now_ms());
+    downloads_receive(&((struct agent *)context)->apps.downloads, message, watz_now_ms());
 }
 
 static void on_receipt(void *context, struct watz_bytes message)
@@ -77,37 +93,17 @@ static void on_acknowledged(void *context, int id)
     logs_acknowledge(&((struct agent *)context)->apps.logs, id);
 }
 
-/* Sends the state if it has changed or is due. Returns when it is next due. */
-static uint64_t report(struct agent *agent, uint64_t now)
-{
-    uint8_t buffer[WATZ_STATE_MESSAGE_MAX];
-    struct watz_bytes state = {buffer, 0};
-    int id;
-
-    if (agent->uplink.broker.phase != BROKER_ONLINE || agent->apps.closing ||
-        apps_state(&agent->apps, buffer, &state.size) != WATZ_OK)
-        return NEVER;
-    if (now >= agent->report_at ||
-        !watz_bytes_equal(state, WATZ_BYTES(agent->reported, agent->reported_size))) {
-        broker_publish(&agent->uplink.broker, "state", state, &id);
-        memcpy(agent->reported, state.data, state.size);
-        agent->reported_size = state.size;
-    }
-    if (now >= agent->report_at)
-        agent->report_at = now + (agent->report_at == 0 ? SECOND_REPORT_MS : REPORT_PERIOD_MS);
-    return agent->report_at;
-}
-
 /* Does all that is due, and returns when something next will be. */
 static uint64_t tick(struct agent *agent, uint64_t now)
 {
     struct broker *broker = &agent->uplink.broker;
-    uint64_t wake_at = lesser(agent->quit_at, apps_tick(&agent->apps, now));
+    uint64_t wake_at =
+        lesser(agent->quit_at, apps_tick(&agent->apps, broker->phase == BROKER_ONLINE, now));
 
     /* Output first, so that it is on its way by the time that an app is seen to have ended. */
     logs_send(&agent->apps.logs, broker);
-    wake_at = lesser(wake_at, report(agent, now));
     wake_at = lesser(wake_at, downloads_tick(&agent->apps.downloads, broker, now));
+    wake_at = lesser(wake_at, reports_tick(&agent->reports, &agent->apps, broker, now));
     wake_at = lesser(wake_at, publications_tick(&agent->publications, broker, now));
     return lesser(wake_at, uplink_tick(&agent->uplink, now));
 }
@@ -180,8 +176,9 @@ static int catch_signals(void)
 
 static void open_agent(struct agent *agent)
 {
-    const struct broker_listener listener = {on_online, on_desired,      on_chunk, on_receipt,
-                                             on_attest, on_acknowledged, agent};
+    const struct broker_listener listener = {on_online,  on_desired,      on_chunk,
+                                             on_receipt, on_heard,        on_attest,
+                                             on_revoked, on_acknowledged, agent};
     watz_code code = tee_identify(&agent->board);
 
     if (code != WATZ_OK)
@@ -202,7 +199,13 @@ int main(int argc, char **argv)
 
     /* A line at a time, so that the children's lines do not mix with ours. */
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+#ifdef M_MMAP_THRESHOLD
+    /* Otherwise glibc would keep a download's buffers for as long as the process lives. */
+    mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
+#endif
     app_child_take_over(argc, argv);
+    tunnel_take_over(argc, argv);
+    child_note_program(argv[0]);
     if (argc != 1 && (argc != 3 || strcmp(argv[1], "--config") != 0))
         errx(EXIT_USAGE, "usage: watzd [--config FILE]");
     if (!settings_read(argc == 3 ? argv[2] : NULL, &agent.settings))

@@ -23,6 +23,10 @@ static watz_code add_app(struct plan *plan, const struct watz_desired_app *desir
     struct plan_app *app = &plan->apps[plan->count++];
     app->desired = *desired;
     app->launch_sequence = launch.sequence;
+    app->version = launch.version;
+    app->minimum_version = launch.minimum_version;
+    app->oldest_sequence = launch.oldest_sequence;
+    app->volume_generation = launch.volume_generation;
     memcpy(app->launch_hash, launch.hash, WATZ_DIGEST_SIZE);
     return WATZ_OK;
 }
@@ -67,6 +71,13 @@ watz_code plan_verify(struct watz_bytes message, const struct board *board, stru
     else
         free(candidate);
     return code;
+}
+
+bool plan_rules_out(const struct plan_app *launch, const struct plan_app *other)
+{
+    return other->version < launch->minimum_version ||
+           other->launch_sequence < launch->oldest_sequence ||
+           other->volume_generation < launch->volume_generation;
 }
 
 bool plan_is_older(const struct plan *plan, const struct plan *than)

@@ -13,6 +13,7 @@ struct plan_app {
     struct watz_desired_app desired;
     uint64_t launch_sequence;
     uint8_t launch_hash[WATZ_DIGEST_SIZE];
+    uint64_t version, minimum_version, oldest_sequence, volume_generation;
 };
 
 struct plan {
@@ -28,6 +29,9 @@ struct plan {
 
 /* Gives a plan with one holder. */
 watz_code plan_verify(struct watz_bytes message, const struct board *board, struct plan **plan);
+
+/* Whether the TA refuses the other launch once it has seen this one. */
+bool plan_rules_out(const struct plan_app *launch, const struct plan_app *other);
 
 /* The rest take NULL for "no plan". */
 

@@ -2,7 +2,6 @@
 
 #include "agent/watzd/child.h"
 #include "agent/watzd/timing.h"
-#include "wire/crypto.h"
 
 #include <err.h>
 #include <signal.h>
@@ -20,10 +19,7 @@
 
 static uint64_t retry_time(uint64_t trouble_since, uint64_t now)
 {
-    uint8_t chance = UINT8_MAX;
-
-    watz_random(&chance, 1);
-    return now + network_delay(now - trouble_since, chance);
+    return now + network_delay(now - trouble_since, chance());
 }
 
 static void want_enrolment(struct uplink *uplink, uint64_t now)
@@ -45,6 +41,8 @@ static void finish_attempt(struct uplink *uplink, watz_code code, uint64_t now)
     bool enrolled = code == WATZ_OK && enrolled_address(&uplink->address);
 
     uplink->enroller = 0;
+    if (code == WATZ_DEVICE_REVOKED && uplink->last_refusal != code)
+        uplink->broker.listener.on_revoked(uplink->broker.listener.context);
     if (uplink->enrolling_since == NEVER) {
         /* The board is not in trouble. If this failed, the verifier will ask again. */
         uplink->last_refusal = code;
@@ -77,7 +75,8 @@ static void start_attempt(struct uplink *uplink, uint64_t now)
 
 static void note_online(struct uplink *uplink, uint64_t now)
 {
-    warnx("connected to %s:%u", uplink->address.host, uplink->address.port);
+    warnx("connected to %s:%u, with keepalive = %u and report_every = %u", uplink->address.host,
+          uplink->address.port, uplink->settings->keepalive, uplink->settings->report_every);
     if (uplink->enrolling_since != NEVER)
         stop_enrolling(uplink);
     uplink->refusals = 0;
@@ -117,7 +116,7 @@ void uplink_open(struct uplink *uplink, const struct settings *settings, const c
 {
     *uplink = (struct uplink){
         .settings = settings,
-        .broker = {.device_id = device_id, .listener = *listener},
+        .broker = {.settings = settings, .device_id = device_id, .listener = *listener},
         .offline_since = now,
         .online_since = NEVER,
         .calm_ms = FIRST_CALM_MS,

@@ -9,8 +9,9 @@ from watz_sdk.formats.mqtt import CHUNK_SIZE, Chunk
 from watz_sdk.formats.refusal import Refusal, require
 
 _DELTA_REACH = 2 * MIB
+# A delta gains little from a high level, and would index its prefix twenty times as slowly.
+_PLAIN_LEVEL, _DELTA_LEVEL = 19, 9
 _OPTIONS: dict[int, int] = {
-    CParameter.compressionLevel: 19,
     CParameter.windowLog: 23,  # takes in all that a delta can reach
     CParameter.checksumFlag: 1,
 }
@@ -24,7 +25,8 @@ def reach(offset: int) -> slice:
 
 def pack(piece: bytes, prefix: bytes = b"") -> bytes:
     """`prefix` is the base's `reach`, for a delta."""
-    return pyzstd.compress(piece, _OPTIONS, _as_prefix(prefix))
+    level: dict[int, int] = {CParameter.compressionLevel: _DELTA_LEVEL if prefix else _PLAIN_LEVEL}
+    return pyzstd.compress(piece, level | _OPTIONS, _as_prefix(prefix))
 
 
 def unpack(chunk: Chunk, base: bytes = b"") -> bytes:
