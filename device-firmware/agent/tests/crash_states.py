@@ -56,7 +56,9 @@ class Recorder:
             self._synced[synced] = self._read(synced)
 
     def _list(self, name):
-        files = {path: path.stat().st_ino for path in (self._folder / name).iterdir() if path.is_file()}
+        files = {
+            path: path.stat().st_ino for path in (self._folder / name).iterdir() if path.is_file()
+        }
         for path, inode in files.items():
             if inode not in self._files:
                 self._files[inode] = os.open(path, os.O_RDONLY)

@@ -134,7 +134,10 @@ static watz_code start(TEEC_Session *session, const TEEC_SharedMemory *key_list,
     session->imp.session_id = APP;
 
     app.starts = open_file(app.name, ".starts", O_WRONLY | O_CREAT | O_APPEND);
-    return put(open_file(app.name, ".keys", O_WRONLY | O_CREAT | O_TRUNC | O_APPEND), key_list->buffer, key_list->size) ? WATZ_OK : WATZ_FAILED;
+    return put(open_file(app.name, ".keys", O_WRONLY | O_CREAT | O_TRUNC | O_APPEND),
+               key_list->buffer, key_list->size)
+               ? WATZ_OK
+               : WATZ_FAILED;
 }
 
 static void request(struct watz_door_message *message, uint32_t type, uint32_t handle,
@@ -225,7 +228,10 @@ TEEC_Result TEEC_InvokeCommand(TEEC_Session *session, uint32_t command, TEEC_Ope
         return TEEC_SUCCESS;
     case WATZ_TA_NOTE_LAUNCH:
         params[2].value.a = WATZ_OK;
-        return put(open_file("noted", "", O_WRONLY | O_CREAT | O_APPEND), params[1].tmpref.buffer, params[1].tmpref.size) ? TEEC_SUCCESS : TEEC_ERROR_GENERIC;
+        return put(open_file("noted", "", O_WRONLY | O_CREAT | O_APPEND), params[1].tmpref.buffer,
+                   params[1].tmpref.size)
+                   ? TEEC_SUCCESS
+                   : TEEC_ERROR_GENERIC;
     case WATZ_TA_START:
         app.must_attest = params[3].value.b & WATZ_START_ATTEST;
         params[3].value.b = WATZ_WHOLE_CPU;

@@ -125,7 +125,9 @@ class Fleet:
             serialization.load_pem_private_key(issuer, None),
         )
         authority = self.keys.authority_file.read_text()
-        return enrolment.Enrolment(certificate.decode(), authority, "127.0.0.1", self.link.port).encode()
+        return enrolment.Enrolment(
+            certificate.decode(), authority, "127.0.0.1", self.link.port
+        ).encode()
 
     def on_message(self, _client, _data, message):
         subject = message.topic.removeprefix(f"watz/{self.board.id}/up/")

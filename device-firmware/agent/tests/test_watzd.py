@@ -14,7 +14,7 @@ from watz_sdk.codes import Code
 from watz_sdk.formats import keys, mqtt
 from watz_sdk.formats.key_list import KeyList
 
-from .scripted_fleet import free_port
+from .scripted_fleet import NEVER, free_port
 
 
 def test_board_comes_online_once_endorsed_and_keeps_its_certificate(fleet):
@@ -70,7 +70,8 @@ def test_board_enrols_again_when_what_it_has_stops_working(fleet, fault):
 
 def test_each_ending_is_reported_and_only_failures_start_again(fleet):
     fleet.bring_online()
-    done, bad, trap = (fleet.app(s) for s in ("done cat 0", "bad exit 3", "trap trap 0"))
+    scripts = "done cat 0", "bad exit 3", "trap trap 0"
+    done, bad, trap = (fleet.app(script, health=NEVER) for script in scripts)
     refused = fleet.app("refused")
     fleet.desire(1, done, bad, trap, refused)
 
