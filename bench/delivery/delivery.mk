@@ -8,3 +8,6 @@ $(CHANGED_SQLITE).wasm: $(BUILD)/ports/sqlite.wasm
 		sed -i 's|ports/amalgamation/sqlite3.c|bench/changed-sqlite/sqlite3.c|' watz.toml && \
 		sed '$(SQLITE_CHANGE)' $(BUILD)/ports/amalgamation/sqlite3.c >sqlite3.c && \
 		$(BIN)/watz build . -o $@)
+
+$(BENCH)/idle.wasm: bench/delivery/main.c bench/delivery/watz.toml $(APP_TOOLCHAIN)
+	$(call logged,idle-app,$(BIN)/watz build $(<D) -o $@)

@@ -8,7 +8,7 @@ import threading
 class Link:
     """Passes TCP connections on to a loopback port. While it is cut, new ones wait."""
 
-    def __init__(self, target):
+    def __init__(self, target=None):
         self.target, self.bytes_down = target, 0
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port = self._listener.getsockname()[1]
@@ -30,6 +30,7 @@ class Link:
     def __exit__(self, *_):
         _shut(self._listener)
         self._listener.close()
+        self.target = None
         self.cut()
         self.mend()
 
@@ -42,6 +43,9 @@ class Link:
     def _serve(self, board):
         self._is_up.wait()
         self._sockets.append(board)
+        if self.target is None:
+            board.close()
+            return
         address = "127.0.0.1", self.target
         with board, contextlib.suppress(OSError), socket.create_connection(address) as broker:
             upwards = threading.Thread(target=self._copy, args=(board, broker, False), daemon=True)

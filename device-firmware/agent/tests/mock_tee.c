@@ -5,7 +5,7 @@
  * is the anchor itself. A bundle holds "script:NAME ACTION NUMBER", or starts with those words. To
  * attest, a launch posts to the verifier. The app writes its line, then: `exit`s with the number;
  * `trap`s; `spin`s; does `cat`; `flood`s that many blocks and spins; `beat`s that many times and
- * spins; says that it is `sick`; or `await`s the file NAME.trap, and traps.
+ * spins; or says that it is `sick`. While it spins, the file NAME.trap makes it trap.
  *
  * An instance locks the file NAME, and is stopped by the file NAME.stop. It leaves its key list in
  * NAME.keys, and adds its line to NAME.starts. NAME.lease is a lease, and `noted` holds the launch
@@ -161,7 +161,7 @@ static watz_code spin(void)
 {
     close(open_file(app.name, ".spinning", O_WRONLY | O_CREAT));
     for (; !take_stop(); usleep(POLL_US))
-        if (strcmp(app.action, "await") == 0 && take_file(app.name, ".trap"))
+        if (take_file(app.name, ".trap"))
             return WATZ_TRAPPED;
     return WATZ_STOPPED;
 }

@@ -64,7 +64,6 @@ class Verifier(BaseHTTPRequestHandler):
 class Fleet:
     def __init__(self, board, stack):
         self.board, self.keys, self.wait_for = board, board.fleet, board.wait_for
-        self.stack = stack
         self.state_folder = board.folder / "state"
         self.endorsed, self.enrol_requests = True, 0
         self.enrol_refusal, self.launch_refusal = Code.DEVICE_NOT_ENDORSED, Code.OK
@@ -73,8 +72,9 @@ class Fleet:
         self.received = defaultdict(list)
         self.broker = Broker(board.folder / "broker")
         self.client = None
+        self.link = stack.enter_context(Link())
         stack.callback(self.stop_broker)
-        self.start_broker(free_port())
+        self.start_broker()
 
         https = stack.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), Verifier))
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -87,8 +87,8 @@ class Fleet:
             f"authority={self.keys.authority_file}\n  state = {self.state_folder}  \r\n"
         )
 
-    def start_broker(self, port):
-        self.link, subscribed = self.stack.enter_context(Link(port)), threading.Event()
+    def start_broker(self):
+        port, subscribed = free_port(), threading.Event()
         self.broker.start(port, self.keys)
         self.client = paho.Client(paho.CallbackAPIVersion.VERSION2)
         online = self.keys.online
@@ -104,8 +104,11 @@ class Fleet:
         self.client.connect("127.0.0.1", self.broker.gateway_port)
         self.client.loop_start()
         assert subscribed.wait(60)
+        self.link.target = port
+        self.link.mend()
 
     def stop_broker(self):
+        self.link.cut()
         if self.client:
             self.client.disconnect()
             self.client.loop_stop()

@@ -71,31 +71,32 @@ def test_failed_trial_goes_back_with_its_reason_and_output(
     fleet.desire(2, new)
     report = fleet.wait_for_app(new, "rolled_back")
     assert (report.code, report.exit_status) == (code, status)
-    assert report.output == f"{script}\n".encode()
+    assert report.output.startswith(f"{script}\n".encode())
     assert (report.actual_sequence, report.actual_release) == (1, old.release)
     expect_starts(fleet, OLD, script, OLD)
     assert fleet.stored_bundles() == {old.bundle_hash.hex()}
 
 
 def test_last_output_is_the_last_kibibyte(fleet, old):
-    new = fleet.app("app flood 3", 2, health=Health(period=0, interval=1, timeout=5))
-    fleet.desire(2, new)
-    assert fleet.wait_for_app(new, "rolled_back").output == b"\3" * 1024
+    new = begin_trial(fleet, "app flood 3")
+    (fleet.board.tee / "app.trap").touch()
+    output = fleet.wait_for_app(new, "rolled_back").output
+    assert len(output) == 1024 and output.lstrip(b"\3").startswith(b"watzd: trapped")
 
 
 def test_board_goes_back_offline_and_still_knows_why_after_a_restart(fleet, old):
-    new = begin_trial(fleet, "app await 0")
+    new = begin_trial(fleet, "app spin 2")
     assert fleet.stored_bundles() == {old.bundle_hash.hex(), new.bundle_hash.hex()}
     fleet.link.cut()
     (fleet.board.tee / "app.trap").touch()
-    expect_starts(fleet, OLD, "app await 0", OLD)
+    expect_starts(fleet, OLD, "app spin 2", OLD)
     fleet.end_agent()
     fleet.start_agent()
-    expect_starts(fleet, OLD, "app await 0", OLD, OLD)
+    expect_starts(fleet, OLD, "app spin 2", OLD, OLD)
 
     fleet.link.mend()
     report = fleet.wait_for_app(new, "rolled_back")
-    assert (report.code, report.output) == (Code.TRAPPED, b"app await 0\n")
+    assert report.code == Code.TRAPPED and report.output.startswith(b"app spin 2\n")
     assert fleet.stored_bundles() == {old.bundle_hash.hex()}
 
 
@@ -146,7 +147,7 @@ def test_withdrawn_release_stops_at_once_and_is_no_fallback(fleet, old):
 
 def test_confirmed_launch_that_keeps_crashing_backs_off(fleet):
     fleet.bring_online()
-    app = fleet.install(fleet.app("app await 0"))
+    app = fleet.install(fleet.app("app spin 2"))
 
     def delays():
         return re.findall(r"starting it again in (\d+) s", fleet.agent_log())
@@ -173,11 +174,11 @@ def test_stopped_app_keeps_its_files_and_stays_stopped_across_a_restart(fleet, o
 
 
 def test_full_disk_delays_a_confirmation_but_not_a_rollback(fleet, old):
-    new = begin_trial(fleet, "app await 0")
+    new = begin_trial(fleet, "app spin 2")
     fleet.board.disk_full.touch()
     (fleet.board.tee / "app.trap").touch()
     fleet.wait_for_app(new, "rolled_back")
-    expect_starts(fleet, OLD, "app await 0", OLD)
+    expect_starts(fleet, OLD, "app spin 2", OLD)
 
     again = fleet.app(OLD, 3)
     fleet.desire(3, again)

@@ -14,7 +14,8 @@ from watz_sdk.codes import Code
 from watz_sdk.formats import keys, mqtt
 from watz_sdk.formats.key_list import KeyList
 
-from .scripted_fleet import NEVER, free_port
+from .link import Link
+from .scripted_fleet import NEVER
 
 
 def test_board_comes_online_once_endorsed_and_keeps_its_certificate(fleet):
@@ -49,7 +50,7 @@ def test_board_attests_when_asked_and_renews_its_certificate_without_leaving(fle
 
 
 @pytest.mark.parametrize("fault", ["certificate", "key", "address"])
-def test_board_enrols_again_when_what_it_has_stops_working(fleet, fault):
+def test_board_enrols_again_when_what_it_has_stops_working(fleet, fault, request):
     fleet.bring_online()
     fleet.stop_agent()
     if fault == "certificate":
@@ -61,9 +62,9 @@ def test_board_enrols_again_when_what_it_has_stops_working(fleet, fault):
     elif fault == "key":
         (fleet.state_folder / "transport-key.pem").write_text("damaged")
     else:
-        port = free_port()
-        fleet.stop_broker()
-        fleet.start_broker(port)
+        moved = Link(fleet.link.target)
+        request.addfinalizer(moved.__exit__)
+        fleet.link.target, fleet.link = None, moved
     fleet.bring_online()
     assert fleet.enrol_requests == 2
 
@@ -212,10 +213,7 @@ def test_apps_start_with_no_network_and_their_newest_output_follows(fleet):
 
     fleet.start_agent()
     fleet.wait_for(spinning.exists)
-    # The gateway must be there before the board is, or the broker drops what the board sends.
-    fleet.endorsed = False
-    fleet.start_broker(free_port())
-    fleet.endorsed = True
+    fleet.start_broker()
     whole = f"{script}\n".encode() + b"".join(bytes([n + 1]) * 65536 for n in range(blocks))
     logs = fleet.received["log"]
     fleet.wait_for(lambda: logs and logs[-1].offset + len(logs[-1].data) == len(whole))
@@ -229,7 +227,7 @@ def test_board_reconnects_and_then_rests(fleet):
     fleet.bring_online()
     fleet.stop_broker()
     fleet.received.clear()
-    fleet.start_broker(fleet.link.target)
+    fleet.start_broker()
     fleet.wait_for(lambda: fleet.received["state"])
 
     def cpu_seconds():

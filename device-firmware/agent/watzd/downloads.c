@@ -149,7 +149,7 @@ static void take_chunk(struct downloads *downloads, struct download *download,
     const size_t index = (size_t)(chunk->offset / WATZ_CHUNK_SIZE);
 
     if (!unpack_chunk(chunk, piece, part_file_chunk_size(&download->file, index))) {
-        if (chunk->base && download->has_base) {
+        if (chunk->base) {
             warnx("a delta does not fit %s; asking for plain chunks",
                   store_bundle_path(chunk->base).text);
             download->has_base = false;
@@ -173,7 +173,7 @@ void downloads_receive(struct downloads *downloads, struct watz_bytes message, u
     if (watz_mqtt_read_chunk(message, &chunk) != WATZ_OK ||
         !(download = find(downloads, chunk.bundle_hash)) || !download->is_open ||
         chunk.offset >= download->file.size || download->file.has[chunk.offset / WATZ_CHUNK_SIZE] ||
-        (chunk.base && memcmp(chunk.base, download->base, WATZ_DIGEST_SIZE) != 0))
+        (chunk.base && (!download->has_base || memcmp(chunk.base, download->base, WATZ_DIGEST_SIZE) != 0)))
         return;
 
     uint8_t *piece = malloc(WATZ_CHUNK_SIZE);
