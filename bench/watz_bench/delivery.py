@@ -88,7 +88,9 @@ class _Rig:
     def attest(self) -> None:
         before = self.board.console.read_bytes().count(b"enrolled")
         self._client.call("POST", f"/v1/devices/{self._id}/attest")
-        wait_for("it to attest", lambda: self.board.console.read_bytes().count(b"enrolled") > before)
+        wait_for(
+            "it to attest", lambda: self.board.console.read_bytes().count(b"enrolled") > before
+        )
 
     def private_memory(self, mode: str) -> int:
         """Of the processes of watzd whose arguments match. Clean pages of files are left out."""
@@ -122,7 +124,7 @@ def _monthly_traffic(rig: _Rig) -> float:
 def measure() -> list[Row]:
     old, new = (make(p).read_bytes() for p in ("ports/sqlite.wasm", "bench/changed-sqlite.wasm"))
     idle = make("bench/idle.wasm").read_bytes()
-    arguments = [":memory:", "SELECT length(NULL)"]
+    arguments = ["sql", ":memory:"]
     with temporary_fleet() as fleet:
         fleet.services.start()
         with fleet.services.client() as client:

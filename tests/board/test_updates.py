@@ -75,7 +75,7 @@ class Factory:
 
     def restart_agent(self):
         seen = self.board.console.stat().st_size
-        self.shell("kill $(cat /proc/1/task/1/children | xargs -n1 sh -c 'grep -qx watzd /proc/$0/comm && echo $0; true')")
+        self.board.output_of("killall", "watzd")
         return lambda text: text.encode() in self.board.console.read_bytes()[seen:]
 
 

@@ -173,7 +173,8 @@ void downloads_receive(struct downloads *downloads, struct watz_bytes message, u
     if (watz_mqtt_read_chunk(message, &chunk) != WATZ_OK ||
         !(download = find(downloads, chunk.bundle_hash)) || !download->is_open ||
         chunk.offset >= download->file.size || download->file.has[chunk.offset / WATZ_CHUNK_SIZE] ||
-        (chunk.base && (!download->has_base || memcmp(chunk.base, download->base, WATZ_DIGEST_SIZE) != 0)))
+        (chunk.base &&
+         (!download->has_base || memcmp(chunk.base, download->base, WATZ_DIGEST_SIZE) != 0)))
         return;
 
     uint8_t *piece = malloc(WATZ_CHUNK_SIZE);

@@ -32,10 +32,11 @@ MIB = 1 << 20
 BLOCK = random.Random(1).randbytes(65536)
 
 
-def write_identity(path):
+def write_identity(path, days_ahead=0):
     key = ec.generate_private_key(ec.SECP256R1())
     name = x509.Name.from_rfc4514_string(f"CN={path.stem}")
     now, day = datetime.datetime.now(datetime.UTC), datetime.timedelta(days=1)
+    now += days_ahead * day
     address = x509.IPAddress(ipaddress.ip_address("127.0.0.1"))
     certificate = (
         x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
@@ -89,9 +90,9 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def server(tmp_path):
+def server(tmp_path, request):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.authority = write_identity(tmp_path / "verifier.pem")
+        server.authority = write_identity(tmp_path / "verifier.pem", getattr(request, "param", 0))
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.load_cert_chain(server.authority)
         server.socket = context.wrap_socket(server.socket, server_side=True)
@@ -293,6 +294,20 @@ def test_server_of_another_authority_gets_no_request(server, open_door, tmp_path
     door = open_door(write_identity(tmp_path / "other.pem"), f"https://{server.host}")
     assert door.post(b"msg0") == Code.UNREACHABLE
     assert server.seen == []
+
+
+@pytest.mark.parametrize(
+    ("server", "code"),
+    [(57 * 365, Code.OK), (-72 * 365, Code.OK), (-2, Code.UNREACHABLE), (-3650, Code.UNREACHABLE)],
+    ids=["clock in 1970", "clock in 2099", "just expired", "long expired"],
+    indirect=["server"],
+)
+def test_certificates_dates_count_unless_the_clock_is_plainly_wrong(
+    server, open_door, tmp_path, code
+):
+    url = f"https://{server.host}"
+    assert open_door(server.authority, url).post(b"msg0") == code
+    assert open_door(write_identity(tmp_path / "other.pem"), url).post(b"") == Code.UNREACHABLE
 
 
 def test_server_under_another_name_gets_no_request(server, door):

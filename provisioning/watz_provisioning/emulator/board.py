@@ -5,6 +5,7 @@ import os
 import re
 import secrets
 import shutil
+import signal
 import socket
 import subprocess
 import tarfile
@@ -41,6 +42,7 @@ class Site:
     verifier_port: int
     authority: bytes
     runs_agent: bool = True
+    settings: str = ""  # more lines for watz.conf
 
 
 @dataclass(frozen=True)
@@ -96,6 +98,9 @@ class Board:
         if self.running:
             self._answers("sync")
         self._qemu.stop()
+
+    def cut_power(self) -> None:
+        self._qemu.stop(signal.SIGKILL)
 
     def stream(
         self,
@@ -188,6 +193,7 @@ def _write_site_disk(path: Path, site: Site | None, token: str) -> None:
             f"verifier = https://{HOST_ADDRESS}:{site.verifier_port}\n"
             "authority = /etc/watz/authority.pem\n"
             f"stream *.{STREAM} = /etc/watz/{STREAM}\n"
+            f"{site.settings}"
         ).encode()
     if site is None or not site.runs_agent:
         files["no-agent"] = b""

@@ -26,7 +26,8 @@ int main(void)
         return 1;
     printf("release %d is up\n", RELEASE);
     for (;;) {
-        if (poll(&(struct pollfd){LISTENER, POLLIN, 0}, 1, TRAPS ? TRAP_AFTER_MS : -1) == 0 || TRAPS)
+        if (poll(&(struct pollfd){LISTENER, POLLIN, 0}, 1, TRAPS ? TRAP_AFTER_MS : -1) == 0 ||
+            TRAPS)
             __builtin_trap();
 
         const int peer = accept(LISTENER, NULL, NULL);
