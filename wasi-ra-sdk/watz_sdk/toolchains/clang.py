@@ -10,6 +10,14 @@ from watz_sdk.toolchains.tools import installed, run_tool
 
 _SDK_INCLUDE = SDK_ROOT / "include"
 _CODE_FLAGS = ("-O3", "-msimd128", "-mbulk-memory", "-mnontrapping-fptoint")
+# Options inside LLVM change between its versions, so only the pinned Clang gets these.
+_LLVM_OPTIONS = (
+    # One overlap check for a loop nest fails for rows of one matrix, which then runs scalar.
+    "-hoist-runtime-checks=false",
+    # Reducing strength hides constant offsets, and the board's compiler does it again anyway.
+    "-disable-lsr",
+    "-force-target-max-vector-interleave=2",
+)
 _CPP_FLAGS = ("-fno-exceptions", "-lc++", "-lc++abi")
 
 
@@ -36,6 +44,7 @@ def _debian_clang(project: Project) -> list[str]:
         "--target=wasm32-wasi",
         f"--sysroot={built('wasi-sysroot/usr')}",
         f"-fuse-ld={installed('wasm-ld-19')}",
+        *(word for option in _LLVM_OPTIONS for word in ("-mllvm", option)),
     ]
 
 
