@@ -9,7 +9,7 @@ def test_app_with_only_the_published_imports_gets_its_secret(small, client, app)
     approve(client, wasm, app)
     client.set_secret(app, "default", io.BytesIO(b"a model"))
     result = small.run(wasm, app=app)
-    assert (result.returncode, result.stdout) == (0, b"a model")
+    assert (result.status, result.stdout) == (0, b"a model")
 
 
 def test_quote_that_an_app_reads_is_verified_for_a_peer(small, client, app):

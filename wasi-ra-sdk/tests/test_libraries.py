@@ -2,6 +2,7 @@
 
 import random
 import shutil
+import socket
 import subprocess
 import sys
 import time
@@ -9,7 +10,6 @@ from pathlib import Path
 
 import pytest
 
-from watz_provisioning.ports import free_port
 from watz_sdk import abi, wasm
 from watz_sdk.cli.main import main
 from watz_sdk.formats.evidence import Evidence, Kind
@@ -29,9 +29,18 @@ def checksum(data):
     return total
 
 
+@pytest.fixture
+def address():
+    """A build can outlast the reservation of free_port(), so this holds the port, unlistened."""
+    with socket.socket() as holder:
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        yield f"tcp://127.0.0.1:{holder.getsockname()[1]}"
+
+
 @pytest.mark.parametrize("language", LANGUAGES)
-def test_library_makes_every_call(language, tmp_path):
-    app, address = tmp_path / "app", f"tcp://127.0.0.1:{free_port()}"
+def test_library_makes_every_call(language, address, tmp_path):
+    app = tmp_path / "app"
     assert main(["new", str(app), "--lang", language]) == 0
     shutil.copytree(CALLS / language, app, dirs_exist_ok=True)
     settings = (app / "watz.toml").read_text()
