@@ -31,7 +31,7 @@ def shell(tmp_path_factory):
         options = {"cwd": folder, "env": variables, "stdin": subprocess.DEVNULL, "timeout": 1800}
         result = subprocess.run(["bash", "-ec", script], capture_output=True, text=True, **options)
         assert result.returncode == 0, f"{commands}\n{result.stdout}{result.stderr}"
-        return result.stdout
+        return " ".join(result.stdout.split())
 
     fleet = DevFleet(folder / "home")
     try:
@@ -45,9 +45,13 @@ def shell(tmp_path_factory):
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_tutorial_ends_with_the_secret_on_a_board(shell, language):
     seen = []
-    for text, output in STEPS:
-        commands = text.replace("--lang c", f"--lang {language}").replace("hello", f"hi-{language}")
-        if commands.startswith(("watz logs", "watz attestation")):
+    for step in STEPS:
+        commands, output = (
+            text.replace("--lang c", f"--lang {language}").replace("hello", f"hi-{language}")
+            for text in step
+        )
+        output = " ".join(output.split())
+        if commands.startswith("watz logs"):
             wait_for(repr(output), lambda c=commands, expected=output: expected in shell(c))
         else:
             assert output in shell(commands)
