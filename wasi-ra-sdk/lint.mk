@@ -30,7 +30,7 @@ lint-rust: $(RUST)
 
 lint-go: $(GO)
 	$(call logged,$@,$(call copy_apps,go) && \
-		$(GO_ROOT)/bin/gofmt -d wasi-ra-sdk | (! grep .) && \
+		$(GO_ROOT)/bin/gofmt -d wasi-ra-sdk tests/ports | (! grep .) && \
 		for app in $(LINT_APPS)/go/*; do \
 			GOROOT=$(GO_ROOT) GOOS=wasip1 GOARCH=wasm GOWASM=satconv,signext GOTOOLCHAIN=local \
 				GOWORK=off $(GO_ROOT)/bin/go vet -C $$app -trimpath . watz || exit; \

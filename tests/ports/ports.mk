@@ -9,7 +9,7 @@ $(PORTS)/%.wasm: $(PORTS_DIR)/%/watz.toml $$(wildcard $(PORTS_DIR)/$$*/*.[ch]) $
 
 $(PORTS)/sqlite.wasm: $(PORTS)/amalgamation/sqlite3.c
 $(PORTS)/bzip2.wasm: $(SRC)/bzip2.stamp
-$(PORTS)/https.wasm: $(SRC)/mbedtls.stamp $(wildcard examples/genann/secret.[ch])
+$(PORTS)/https.wasm: $(SRC)/mbedtls.stamp
 
 # SQLite's own rules join its sources into one file.
 $(PORTS)/amalgamation/sqlite3.c: $(SRC)/sqlite.stamp
@@ -57,7 +57,7 @@ $(PORTS)/%-host-code: $(PORTS)/%.wasm $(AOTC)
 tidy-ports: $(PORTS)/amalgamation/sqlite3.c $(SRC)/mbedtls.stamp $(WASI_SYSROOT)
 	$(call logged,$@,clang-tidy-19 --quiet $(wildcard $(PORTS_DIR)/*/*.c) -- $(WASI_TARGET) -Wall -Wextra \
 		-isystem $(PORTS)/amalgamation -isystem $(SRC)/mbedtls/include -I$(PORTS_DIR)/lua/include \
-		-I$(PORTS_DIR)/https -DMBEDTLS_CONFIG_FILE='"mbedtls_settings.h"' -Iexamples/genann \
+		-I$(PORTS_DIR)/https -DMBEDTLS_CONFIG_FILE='"mbedtls_settings.h"' \
 		-Iwasi-ra-sdk/include)
 
 PORT_NAMES := go-fs sqlite lua bzip2 https untar
