@@ -22,7 +22,7 @@ $(WASI_SYSROOT): | $(BUILD)/apt/updated
 
 .PHONY: tidy-compiler
 tidy-compiler: $(AOTC)
-	$(call logged,$@,clang-tidy-19 --quiet -p $(<D) $(filter %.c,$(AOTC_SOURCES)) && \
+	$(call logged,$@,clang-tidy-19 --quiet -p $(<D) $(filter %.c %.cpp,$(AOTC_SOURCES)) && \
 		clang-tidy-19 --quiet wasi-ra-sdk/tests/confine_probe.c -- -Iwasi-ra-sdk/compiler)
 
 .PHONY: tidy-kernels

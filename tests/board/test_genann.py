@@ -220,9 +220,3 @@ def test_training_in_the_tee_gives_native_genanns_weights(
     # Two C libraries' exp() can differ in the last bit.
     expected = weights_from(native_genann, data, seed, epochs)
     assert weights_in(result.stdout) == pytest.approx(expected, abs=1e-12)
-    print(
-        "EXACT",
-        weights_in(result.stdout) == expected,
-        max(abs(a - b) for a, b in zip(expected, weights_in(result.stdout))),
-        result.stderr,
-    )

@@ -5,10 +5,11 @@ from functools import cache
 
 import pytest
 
+from watz_provisioning.dev_fleet import wait_for
 from watz_provisioning.emulator.host import SANITIZED_PROGRAM, HostDevice
 from watz_sdk.formats.manifest import Manifest
 
-from .harness import PROGRAMS, TRAPPED, c_app, wat_app
+from .harness import PROGRAMS, TRAPPED, c_app, unique, wat_app
 
 MEMORY, TABLE = "out of bounds memory access", "out of bounds table access"
 
@@ -23,10 +24,9 @@ def report(cause, *stack):
     return f"watzctl: trapped: {cause}\n" + "".join(f"    in {name}\n" for name in stack)
 
 
-@pytest.fixture(scope="module")
-def on_host(tmp_path_factory):
-    device = HostDevice(tmp_path_factory.mktemp("traps") / "device", SANITIZED_PROGRAM)
-    release = cache(lambda wasm: device.release(wasm, Manifest()))
+def host_runner(folder, quick):
+    device = HostDevice(folder / "device", SANITIZED_PROGRAM)
+    release = cache(lambda wasm: device.release(wasm, Manifest(), quick=quick))
 
     def run(wasm, *arguments):
         documents = device.documents(release(wasm), [word.encode() for word in arguments])
@@ -35,6 +35,16 @@ def on_host(tmp_path_factory):
         return result.stderr.decode()
 
     return run
+
+
+@pytest.fixture(scope="module")
+def on_host(tmp_path_factory):
+    return host_runner(tmp_path_factory.mktemp("traps"), quick=False)
+
+
+@pytest.fixture(scope="module")
+def unoptimised(tmp_path_factory):
+    return host_runner(tmp_path_factory.mktemp("traps"), quick=True)
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +57,7 @@ def on_board(small):
     return run
 
 
-@pytest.fixture(params=["on_host", "on_board"])
+@pytest.fixture(params=["on_host", "unoptimised", "on_board"])
 def trap(request):
     return request.getfixturevalue(request.param)
 
@@ -87,6 +97,29 @@ def test_a_c_apps_stack_goes_through_its_c_library(trap):
     assert lines[0] == f"watzctl: trapped: {MEMORY}"
     assert (stack[0], stack[-1]) == ("compare", "_start")
     assert stack.index("qsort") < stack.index("sort_readings")
+
+
+def test_a_boards_log_has_the_stack_unless_the_release_is_confidential(
+    fleet, client, new_board, small_firmware
+):
+    board = new_board()
+    board.power_on(small_firmware.chain, fleet.site())
+    board.wait_until_up()
+    device = client.endorse(board.identify()[1])["id"]
+
+    def log_of_trap(**settings):
+        app = unique("app")
+        client.push(c_app("bad_comparison", **settings), app, device)
+
+        def whole_log():
+            text = "".join(entry["text"] for entry in client.logs(app))
+            return text if text.endswith(("_start\n", "why\n")) else None
+
+        return wait_for("the trap", whole_log)
+
+    assert log_of_trap().startswith(f"watzd: trapped: {MEMORY}\n    in compare\n")
+    lines = log_of_trap(confidential=True).splitlines()
+    assert set(lines) == {"watzd: trapped: a confidential release does not tell why"}
 
 
 def sized(content):

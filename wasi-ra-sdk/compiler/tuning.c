@@ -42,7 +42,8 @@ void tune(struct AOTCompContext *context)
     }
     for (LLVMValueRef function = LLVMGetFirstFunction(context->module); function;
          function = LLVMGetNextFunction(function)) {
-        /* Unwind tables that hold at every instruction, as any access can fault. They add no code. */
+        /* Unwind tables that hold at every instruction, as any access can fault. They add no code.
+         */
         if (!LLVMIsDeclaration(function))
             add_attribute(function, "uwtable", 2);
         for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
