@@ -28,6 +28,8 @@ class Hasty(Agent):
 class Lossy(Hasty):
     """Drops, doubles and holds back messages, both ways."""
 
+    report_seconds = 1  # or each lost desired state would wait for the verifier's slow nudge
+
     def __init__(self, seed, *arguments):
         super().__init__(*arguments)
         self._random, self._late, self.fates = random.Random(seed), {}, Counter()

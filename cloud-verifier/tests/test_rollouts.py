@@ -268,7 +268,7 @@ def test_raised_minimum_version_reaches_the_launch_record_and_bars_a_rollback(li
     assert (launch.version, launch.minimum_version) == (2, 2)
     with pytest.raises(WatzError, match="minimum version"):
         line.control(rollout, "rollback")
-    with pytest.raises(WatzError, match="minimum version"):
+    with pytest.raises(WatzError, match="minimum is 2"):
         line.push("old")
 
 

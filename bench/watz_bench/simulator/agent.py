@@ -31,7 +31,7 @@ _SECURE_MEMORY, _FREE_DISK = 256 * MIB, 1024 * MIB
 
 
 class Agent:
-    retry_seconds = 3.0
+    retry_seconds, report_seconds = 3.0, mqtt.REPORT_SECONDS
 
     def __init__(
         self, board: Board, verifier: Server, fleet_root: bytes, turns: asyncio.Semaphore
@@ -127,7 +127,7 @@ class Agent:
             self._report = state.encode()
             await self.send("state", self._report)
             if not await _comes(self._has_news, pause) and self.is_heard:
-                await _comes(self._has_news, mqtt.REPORT_SECONDS)
+                await _comes(self._has_news, self.report_seconds)
             pause = min(2 * pause, 20 * self.retry_seconds)
 
     async def _keep_installing(self) -> None:

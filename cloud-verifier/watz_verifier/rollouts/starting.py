@@ -17,7 +17,6 @@ from watz_verifier.rollouts.census import Census
 from watz_verifier.rollouts.composing import STOPPED, with_variables
 from watz_verifier.rollouts.desired import check_signable
 from watz_verifier.rollouts.models import Request
-from watz_verifier.rollouts.offers import load_policies
 from watz_verifier.rollouts.store import Stored
 from watz_verifier.rollouts.targets import Target, is_protected, resolve_target
 from watz_verifier.secrets.guarding import is_guarded
@@ -105,12 +104,6 @@ async def _approve(
     vetted, has_changed = await approve(db, call.caller, app, release)
     if call.caller.has(Role.OPERATOR):
         has_changed |= await launches.vet(db, *launch)
-    policy = (await load_policies(db, [app]))[app]
-    if policy.bars(release):
-        raise Conflict(
-            f"That release is version {policy.releases[release].version} of {app}, which is below "
-            f"its minimum version, {policy.minimum_version}. Push a newer one."
-        )
     if has_changed and not is_trial:
         await reassign_app(db, app)
     return vetted and await launches.is_vetted(db, *launch)
