@@ -96,7 +96,7 @@ def test_a_dev_fleet_runs_genann_on_every_board_and_comes_back_after_a_restart(s
     assert result.stdout == "argument -x\nargument två ord\n".encode() + data
 
 
-def test_a_pushed_release_replaces_one_that_spins_and_a_failure_is_reported(shell):
+def test_a_pushed_release_replaces_one_that_spins_and_its_failure_is_rolled_back(shell):
     shell.dev_up(1)
     (shell.folder / "spin.wasm").write_bytes(
         wat_app('(module (func (export "_start") (loop (br 0))))')
@@ -106,9 +106,17 @@ def test_a_pushed_release_replaces_one_that_spins_and_a_failure_is_reported(shel
 
     shell.output("push", "spin.wasm", *push)
     assert shell.devices()["board-1"]["apps"]["app"]["phase"] == "running"
-    shell.run("push", "hello.wasm", *push, "--env", "STATUS=7", "--", "second")
+    failed = shell.run("push", "hello.wasm", *push, "--env", "STATUS=7", "--", "second")
+    assert failed.returncode == 1
+    for words in (b"rolled back", b"exit status 7", b"argument second"):
+        assert words in failed.stderr
     wait_for("its output", lambda: "argument second" in shell.output("logs", "app"))
-    wait_for("its status", lambda: shell.devices()["board-1"]["apps"]["app"]["exit_status"] == 7)
+    wait_for("the old one", lambda: shell.devices()["board-1"]["apps"]["app"]["phase"] == "running")
+    for action, phase in (("stop", "stopped"), ("restart", "running")):
+        shell.output("app", action, "app", "--to", "board-1", "--wait")
+        assert shell.devices()["board-1"]["apps"]["app"]["phase"] == phase
+    shell.output("app", "remove", "app", "--to", "board-1", "--wait")
+    assert shell.devices()["board-1"]["apps"] == {}
 
 
 def test_run_boots_a_board_when_no_fleet_is_up_and_a_trap_exits_134(shell):
