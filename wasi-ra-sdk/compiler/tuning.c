@@ -32,6 +32,30 @@ static void fix_memory_base(LLVMValueRef instruction, LLVMContextRef context)
                         LLVMMDNodeInContext(context, NULL, 0));
 }
 
+/* WAMR makes a NaN in a variable of its own. Only those of the first block have a fixed place. */
+static void fix_place_in_frame(LLVMValueRef instruction, LLVMBuilderRef builder)
+{
+    LLVMBasicBlockRef block = LLVMGetInstructionParent(instruction);
+    LLVMBasicBlockRef first = LLVMGetEntryBasicBlock(LLVMGetBasicBlockParent(block));
+
+    if (!LLVMIsAAllocaInst(instruction) || block == first)
+        return;
+    LLVMInstructionRemoveFromParent(instruction);
+    LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(first));
+    LLVMInsertIntoBuilder(builder, instruction);
+}
+
+static void tune_block(LLVMBasicBlockRef block, const AOTCompContext *context)
+{
+    for (LLVMValueRef next = LLVMGetFirstInstruction(block); next;) {
+        LLVMValueRef instruction = next;
+
+        next = LLVMGetNextInstruction(instruction);
+        fix_memory_base(instruction, context->context);
+        fix_place_in_frame(instruction, context->builder);
+    }
+}
+
 void tune(struct AOTCompContext *context)
 {
     LLVMValueRef trap = LLVMGetNamedFunction(context->module, "aot_set_exception_with_id");
@@ -48,8 +72,6 @@ void tune(struct AOTCompContext *context)
             add_attribute(function, "uwtable", 2);
         for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
              block = LLVMGetNextBasicBlock(block))
-            for (LLVMValueRef instruction = LLVMGetFirstInstruction(block); instruction;
-                 instruction = LLVMGetNextInstruction(instruction))
-                fix_memory_base(instruction, context->context);
+            tune_block(block, context);
     }
 }

@@ -23,9 +23,10 @@
     (drop (call $yield)))
   (func $fault_between_calls (export "fault_between_calls") (call $busy))
 
-  ;; The path that faults needs no frame, and the other does.
+  ;; The path that faults needs no frame. The other does, also for its NaN.
   (func $early (param $n i32)
     (if (local.get $n) (then (i32.store (local.get $n) (i32.const 1)) (return)))
+    (f64.store (i32.const 8) (f64.const nan))
     (drop (call $yield))
     (i32.store (i32.const 0) (call $yield)))
   (func $fault_before_frame (export "fault_before_frame")
