@@ -29,7 +29,9 @@ def other_checkout(tmp_path_factory):
     """Runs `watz` from a checkout in another folder, which has only what `make sdk` builds."""
     root = tmp_path_factory.mktemp("checkout")
     for part in ("wasi-ra-sdk", "provisioning"):
-        shutil.copytree(SOURCE_ROOT / part, root / part)
+        shutil.copytree(
+            SOURCE_ROOT / part, root / part, ignore=shutil.ignore_patterns("__pycache__")
+        )
     (root / "build").mkdir()
     for name in SDK_PRODUCTS.split():
         (root / "build" / name).symlink_to(BUILD_ROOT / name)

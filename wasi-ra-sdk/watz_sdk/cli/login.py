@@ -90,7 +90,9 @@ def _destination(args: argparse.Namespace) -> tuple[str, Fleet]:
 
 def _token(fleet: Fleet, args: argparse.Namespace) -> str:
     if args.with_token:
-        return read_password("Token").strip()
+        if not (token := read_password("Token").strip()):
+            raise WatzError("No token came on standard input. `watz token create` makes one.")
+        return token
     with Client.of(fleet) as client:
         if args.name:
             given = {"name": args.name, "password": read_password("Password")}
