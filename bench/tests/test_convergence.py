@@ -75,19 +75,26 @@ def roll_out(servers, make_agent, upset=lambda: None):
     boards = sorted(fleet.boards, key=lambda board: board.id)
     plan = {"waves": ["1", "50%"], "max_unreachable": "0"}
 
+    def second_wave_fetches(number, agents):
+        """Only the first wave's boards are let go on."""
+        listed = client.call("GET", f"/v1/rollouts/{number}/boards")
+        for agent, board in zip(agents, listed, strict=True):
+            agent.is_held &= board["wave"] != 1
+        return (2, "fetching") in [(board["wave"], board["standing"]) for board in listed]
+
     async def run():
         common = fleet.server(), fleet.services.keys.fleet_root_point, asyncio.Semaphore(AT_WORK)
         agents = [make_agent(number, board, *common) for number, board in enumerate(boards)]
         runs = [asyncio.create_task(agent.run()) for agent in agents]
         try:
             async with asyncio.timeout(300):
-                await until(lambda: all(APP in a.apps and a.is_heard for a in agents))
+                await until(lambda: all(APP in agent.apps for agent in agents))
                 await until(lambda: len(client.devices(status="online")) == BOARDS)
-                for agent in agents[1:]:
+                for agent in agents:
                     agent.is_held = True
                 request = {"app": APP, "to": "all", "action": "restart", "plan": plan}
                 number = (await asyncio.to_thread(client.start_rollout, request))["id"]
-                await until(lambda: client.rollout(number)["waves"][1]["counts"]["fetching"])
+                await until(lambda: second_wave_fetches(number, agents))
                 await asyncio.to_thread(upset)
                 for agent in agents:
                     agent.is_held = False

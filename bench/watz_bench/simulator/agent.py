@@ -40,7 +40,7 @@ class Agent:
         self.board = board
         self.apps: dict[str, mqtt.AppState] = {}
         self.secrets: dict[tuple[str, str], bytes] = {}
-        self.is_heard = False
+        self._is_heard = False
         self._verifier, self._root, self._turns = verifier, fleet_root, turns
         self._desired = DesiredState(board.id, 0, ())
         self._launches: dict[str, LaunchRecord] = {}
@@ -67,7 +67,7 @@ class Agent:
             case "heard" if not payload:  # the verifier asks for a report
                 self._has_news.set()
             case "heard":
-                self.is_heard |= payload == sha256(self._report)
+                self._is_heard |= payload == sha256(self._report)
             case "chunk":
                 self._chunks.put_nowait(mqtt.Chunk.decode(payload))
             case "attest":
@@ -122,11 +122,11 @@ class Agent:
             if self._has_news.is_set() or not pause:
                 pause = self.retry_seconds
             self._has_news.clear()
-            apps, self.is_heard = tuple(self.apps.values()), False
+            apps, self._is_heard = tuple(self.apps.values()), False
             state = mqtt.State(self._desired.sequence, apps, TARGET, _SECURE_MEMORY, _FREE_DISK)
             self._report = state.encode()
             await self.send("state", self._report)
-            if not await _comes(self._has_news, pause) and self.is_heard:
+            if not await _comes(self._has_news, pause) and self._is_heard:
                 await _comes(self._has_news, self.report_seconds)
             pause = min(2 * pause, 20 * self.retry_seconds)
 
