@@ -1,9 +1,13 @@
 # The linters for the libraries, their templates, and the programs that test them.
 CALLS := wasi-ra-sdk/tests/calls
 LINT_APPS := $(BUILD)/lint-apps
-TIDY_APP := clang-tidy-19 --quiet --header-filter=wasi-ra-sdk/include
+# C++ shares its enumerations with C, which cannot give them a size.
+TIDY_APP := clang-tidy-19 --quiet --header-filter=wasi-ra-sdk/include --checks=-performance-enum-size
 TIDY_APP_FLAGS := --target=wasm32-wasi --sysroot=$(basename $(WASI_SYSROOT))/usr -Wall -Wextra \
 	-Iwasi-ra-sdk/include
+# As in `watz build`, so that the two share Go's cache.
+WASI_GO := GOROOT=$(GO_ROOT) GOOS=wasip1 GOARCH=wasm GOWASM=satconv,signext GOTOOLCHAIN=local \
+	GOWORK=off $(GO_ROOT)/bin/go
 
 # $(call copy_apps,LANGUAGE): the apps, each with the library in the place where it expects it.
 copy_apps = rm -rf $(LINT_APPS)/$(1) && mkdir -p $(LINT_APPS)/$(1) && \
@@ -32,6 +36,5 @@ lint-go: $(GO)
 	$(call logged,$@,$(call copy_apps,go) && \
 		$(GO_ROOT)/bin/gofmt -d wasi-ra-sdk tests/ports | (! grep .) && \
 		for app in $(LINT_APPS)/go/*; do \
-			GOROOT=$(GO_ROOT) GOOS=wasip1 GOARCH=wasm GOWASM=satconv,signext GOTOOLCHAIN=local \
-				GOWORK=off $(GO_ROOT)/bin/go vet -C $$app -trimpath . watz || exit; \
+			$(WASI_GO) vet -C $$app -trimpath . watz || exit; \
 		done)
