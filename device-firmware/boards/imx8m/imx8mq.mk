@@ -1,0 +1,4 @@
+# The i.MX 8M Quad EVK.
+SECURE_BASE := 0x80000000
+# The eMMC's number, in U-Boot and in Linux.
+EMMC := 0

@@ -1,0 +1,2 @@
+FILESEXTRAPATHS:prepend := "${WATZ_ROOT}/device-firmware/boards:"
+SRC_URI:append = " file://linux.cfg"

@@ -1,0 +1,1 @@
+WKS_FILE = "watz-imx8m-dev.wks.in"

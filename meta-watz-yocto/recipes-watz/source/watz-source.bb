@@ -1,0 +1,15 @@
+SUMMARY = "The source of WATZ's firmware"
+DESCRIPTION = "The PTA, the TA, the agent and the board settings, from this layer's repository."
+LICENSE = "CLOSED"
+
+FILESEXTRAPATHS:prepend := "${WATZ_ROOT}:"
+SRC_URI = "\
+    file://device-firmware \
+    file://wasi-ra-sdk/include \
+"
+S = "${UNPACKDIR}"
+
+inherit watz-source
+
+WATZ_SOURCE_NAME = "watz"
+WATZ_SOURCE_PARTS = "device-firmware wasi-ra-sdk/include"
