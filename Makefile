@@ -30,6 +30,7 @@ include wasi-ra-sdk/toolchains.mk
 include wasi-ra-sdk/lint.mk
 include device-firmware/linux.mk
 include device-firmware/boards/qemu/board.mk
+include device-firmware/boards/imx8m/tests/tests.mk
 include device-firmware/runtime/volume/tests/tests.mk
 include cloud-verifier/verifier.mk
 include bench/bench.mk

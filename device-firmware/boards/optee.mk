@@ -5,6 +5,8 @@ CORE_EXT_SUBDIRS += $(WATZ_FIRMWARE_DIR)/pta
 CORE_EXT_SUBDIRS += $(if $(filter y,$(CFG_RPMB_FS)),$(WATZ_FIRMWARE_DIR)/boards/rpmb)
 
 CFG_WATZ_FIRMWARE_VERSION ?= 1
+# Beside any early TAs of the product's own, which are on the command line.
+override EARLY_TA_PATHS += $(WATZ_EARLY_TA)
 
 CFG_ARM64_core = y
 CFG_USER_TA_TARGETS = ta_arm64

@@ -12,9 +12,8 @@
 
 #define SPAN(start, end) WATZ_BYTES(start, (size_t)((end) - (start)))
 
-/* Signing finds these two by name in the built image; it fills in the first and reads the second.
- */
-const uint8_t watz_fleet_root[WATZ_POINT_SIZE] = {0};
+/* Signing finds these two by name in the built image, and fills in a root that is still zero. */
+const uint8_t watz_fleet_root[WATZ_POINT_SIZE] = {WATZ_FLEET_ROOT};
 const uint64_t watz_firmware_version = CFG_WATZ_FIRMWARE_VERSION;
 
 static struct watz_platform platform;

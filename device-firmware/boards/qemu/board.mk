@@ -75,13 +75,6 @@ $(BOARD)/initramfs.cpio: $(BOARD_DIR)/make-initramfs $(call files_in,device-firm
 PRODUCTS += $(foreach layout,$(LAYOUTS),$(BOARD)/$(layout)/optee.stamp $(BOARD)/$(layout)/tfa.stamp) \
 	$(BOARD)/tools/cert_create $(BOARD)/u-boot/u-boot.bin $(BOARD)/initramfs.cpio
 
-# No emulated board has RPMB, so this only shows that its records still compile for a real one.
-$(BOARD)/rpmb.stamp: $(call files_in,device-firmware/boards/rpmb device-firmware/pta) $(OPTEE_INPUTS)
-	+$(call logged,rpmb-records,$(OPTEE_MAKE) PLATFORM=imx-mx8mqevk O=$(BOARD)/rpmb CFG_RPMB_FS=y \
-		CFG_OPTEE_CONFIG=$(BOARD_DIR)/../optee.mk TINYCBOR_DIR=$(SRC)/tinycbor CFG_WERROR=y \
-		$(BOARD)/rpmb/$(ROOT)/device-firmware/boards/rpmb/records.o && touch $@)
-TEST_PRODUCTS += $(BOARD)/rpmb.stamp
-
 TEE_CALL := $(BOARD)/tools/tee-call
 $(TEE_CALL): device-firmware/tools/tee-call.c $(BUILD)/sysroot.stamp
 	$(call logged,tee-call,mkdir -p $(@D) && $(GUEST_CC) -O2 -Wall -Wextra -Werror $< -lteec -o $@)

@@ -21,7 +21,7 @@ static struct tee_pobj object_named(const char *name)
         .uuid = WATZ_PTA_UUID,
         .obj_id = (void *)name,
         .obj_id_len = strlen(name),
-        .fops = &rpmb_fs_ops,
+        .fops = &RECORD_FS,
     };
 }
 
@@ -31,10 +31,10 @@ static TEE_Result create(const char *name, const void *data, size_t size)
     struct tee_pobj object = object_named(name);
     struct tee_file_handle *file = NULL;
     const TEE_Result result =
-        rpmb_fs_ops.create(&object, false, NULL, 0, NULL, 0, data, NULL, size, &file);
+        RECORD_FS.create(&object, false, NULL, 0, NULL, 0, data, NULL, size, &file);
 
     if (result == TEE_SUCCESS)
-        rpmb_fs_ops.close(&file);
+        RECORD_FS.close(&file);
     return result;
 }
 
@@ -45,14 +45,14 @@ static bool is_surely_absent(const char *app)
     struct tee_fs_dir *listing = NULL;
     bool found = false;
 
-    if (rpmb_fs_ops.opendir(&uuid, &listing) != TEE_SUCCESS &&
+    if (RECORD_FS.opendir(&uuid, &listing) != TEE_SUCCESS &&
         (create(PLACEHOLDER, NULL, 0) != TEE_SUCCESS ||
-         rpmb_fs_ops.opendir(&uuid, &listing) != TEE_SUCCESS))
+         RECORD_FS.opendir(&uuid, &listing) != TEE_SUCCESS))
         return false;
     /* The whole listing is in secure memory by now. */
-    while (!found && rpmb_fs_ops.readdir(listing, &entry) == TEE_SUCCESS)
+    while (!found && RECORD_FS.readdir(listing, &entry) == TEE_SUCCESS)
         found = entry->oidlen == strlen(app) && memcmp(entry->oid, app, entry->oidlen) == 0;
-    rpmb_fs_ops.closedir(listing);
+    RECORD_FS.closedir(listing);
     return !found;
 }
 
@@ -63,12 +63,12 @@ TEE_Result watz_board_read_record(struct watz_record *record)
     struct watz_record stored;
     size_t size = sizeof(stored);
 
-    if (rpmb_fs_ops.open(&object, NULL, &file) != TEE_SUCCESS)
+    if (RECORD_FS.open(&object, NULL, &file) != TEE_SUCCESS)
         return is_surely_absent(record->app) ? TEE_ERROR_ITEM_NOT_FOUND
                                              : TEE_ERROR_STORAGE_NOT_AVAILABLE;
 
-    const TEE_Result result = rpmb_fs_ops.read(file, 0, &stored, NULL, &size);
-    rpmb_fs_ops.close(&file);
+    const TEE_Result result = RECORD_FS.read(file, 0, &stored, NULL, &size);
+    RECORD_FS.close(&file);
     if (result != TEE_SUCCESS)
         return TEE_ERROR_STORAGE_NOT_AVAILABLE;
     /* The power was cut between making the file and its first write. */
@@ -85,11 +85,11 @@ TEE_Result watz_board_write_record(const struct watz_record *record)
     struct tee_pobj object = object_named(record->app);
     struct tee_file_handle *file = NULL;
 
-    if (rpmb_fs_ops.open(&object, NULL, &file) != TEE_SUCCESS)
+    if (RECORD_FS.open(&object, NULL, &file) != TEE_SUCCESS)
         return is_surely_absent(record->app) ? create(record->app, record, sizeof(*record))
                                              : TEE_ERROR_STORAGE_NOT_AVAILABLE;
 
-    const TEE_Result result = rpmb_fs_ops.write(file, 0, record, NULL, sizeof(*record));
-    rpmb_fs_ops.close(&file);
+    const TEE_Result result = RECORD_FS.write(file, 0, record, NULL, sizeof(*record));
+    RECORD_FS.close(&file);
     return result;
 }
