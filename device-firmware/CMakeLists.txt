@@ -65,8 +65,8 @@ if(WATZ_HOST)
     return()
 endif()
 
-target_sources(agent PRIVATE agent/tee.c)
-target_link_libraries(agent PUBLIC teec)
+target_sources(agent PRIVATE agent/doctor/doctor.c agent/tee.c)
+target_link_libraries(agent PUBLIC mbedx509 teec)
 
 add_executable(watzctl agent/watzctl.c)
 target_link_libraries(watzctl PRIVATE agent)

@@ -1,6 +1,7 @@
 """Starting, stopping and losing the servers."""
 
 import io
+from dataclasses import replace
 import os
 
 import pytest
@@ -8,8 +9,12 @@ import pytest
 from watz_provisioning.fleet_keys import FleetKeys
 from watz_sdk.cli.main import main
 from watz_sdk.client import Unreachable
+from watz_sdk.codes import Code
 
-from .fleet import eventually, module
+from .fleet import eventually, module, refusal_of
+from .simulated_board import FIRMWARE
+
+DESK_FIRMWARE = replace(FIRMWARE, board="imx8mq-development")
 
 
 def test_development_mode_takes_emulated_boards_and_all_includes_later_ones(private_fleet):
@@ -19,6 +24,15 @@ def test_development_mode_takes_emulated_boards_and_all_includes_later_ones(priv
     assert [app.name for app in private_fleet.desired(board).apps] == ["app"]
     board.seal(pushed)
     assert board.attest(emulated=True, memory_protected=False) == (1, b"model")
+
+    private_fleet.accept(DESK_FIRMWARE)
+    assert board.attest(secure_boot=False, firmware=DESK_FIRMWARE) == (1, b"model")
+    assert refusal_of(board.attest, secure_boot=False) == Code.SECURE_BOOT_OFF
+
+
+def test_an_unfused_board_is_refused_outside_development_whatever_its_firmware(fleet, board, app):
+    fleet.accept(DESK_FIRMWARE)
+    assert refusal_of(board.attest, secure_boot=False, firmware=DESK_FIRMWARE) == Code.SECURE_BOOT_OFF
 
 
 def test_verifier_outlives_its_servers_and_a_session_outlives_the_verifier(private_fleet):

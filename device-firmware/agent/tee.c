@@ -121,6 +121,23 @@ watz_code tee_note_launch(struct watz_bytes key_list, struct watz_bytes launch)
     return code == WATZ_OK ? (watz_code)operation.params[2].value.a : code;
 }
 
+watz_code tee_ask_doctor(enum watz_doctor_question question, bool *answer)
+{
+    static const TEEC_UUID doctor_uuid = WATZ_DOCTOR_UUID;
+    TEEC_Operation operation = {
+        .paramTypes = TEEC_PARAM_TYPES(TEEC_VALUE_OUTPUT, TEEC_NONE, TEEC_NONE, TEEC_NONE),
+    };
+    struct session core;
+    watz_code code = open_session(&core, &doctor_uuid);
+
+    if (code == WATZ_OK) {
+        code = judge("asking the core", TEEC_InvokeCommand(&core.session, question, &operation, NULL));
+        close_session(&core);
+    }
+    *answer = code == WATZ_OK && operation.params[0].value.a == 1;
+    return code;
+}
+
 static TEEC_Result ask_core(struct session *stopper, uint32_t command, struct watz_bytes name)
 {
     TEEC_Operation operation = {

@@ -3,6 +3,7 @@
 #define WATZ_AGENT_TEE_H
 
 #include "wire/bundle.h"
+#include "wire/doctor_commands.h"
 #include "wire/door.h"
 #include "wire/evidence.h"
 
@@ -38,6 +39,9 @@ watz_code tee_identify(struct board *board);
 
 watz_code tee_platform_evidence(const uint8_t anchor[WATZ_DIGEST_SIZE],
                                 uint8_t evidence[WATZ_EVIDENCE_MAX], size_t *size);
+
+/* Not in the host port. */
+watz_code tee_ask_doctor(enum watz_doctor_question question, bool *answer);
 
 /* `found` tells whether the app had an instance. */
 watz_code tee_stop_app(struct watz_bytes name, bool *found);

@@ -192,7 +192,8 @@ def _check_board(evidence: Evidence, board: BoardFacts) -> Refused | None:
         return Refused(Code.EMULATED_DEVICE, "emulated", False, True)
     if not evidence.memory_protected and not board.development:
         return Refused(Code.MEMORY_UNPROTECTED, "memory_protected", True, False)
-    if not evidence.secure_boot:
+    on_a_desk = board.development and evidence.firmware.board.endswith("-development")
+    if not evidence.secure_boot and not on_a_desk:
         return Refused(Code.SECURE_BOOT_OFF, "secure_boot", True, False)
     return _check_firmware(evidence.firmware, board.firmware)
 

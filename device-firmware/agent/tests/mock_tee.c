@@ -10,8 +10,11 @@
  * An instance locks the file NAME, and is stopped by the file NAME.stop. It leaves its key list in
  * NAME.keys, and adds its line to NAME.starts. NAME.lease is a lease, and `noted` holds the launch
  * records that were noted.
+ *
+ * The doctor's question N is answered with yes, unless there is a file N.no.
  */
 #include "watz_codes.h"
+#include "wire/doctor_commands.h"
 #include "wire/door.h"
 #include "wire/manifest.h"
 #include "wire/ta_commands.h"
@@ -35,6 +38,7 @@
 enum session {
     TA,
     STOPPER,
+    DOCTOR,
     APP,
 };
 
@@ -219,6 +223,10 @@ TEEC_Result TEEC_InvokeCommand(TEEC_Session *session, uint32_t command, TEEC_Ope
     (void)origin;
     if (session->imp.session_id == STOPPER)
         return ask_core(command, &params[0].tmpref);
+    if (session->imp.session_id == DOCTOR) {
+        params[0].value.a = !take_file((char[]){(char)('0' + command), '\0'}, ".no");
+        return TEEC_SUCCESS;
+    }
     switch (command) {
     case WATZ_TA_IDENTIFY:
         return identify(params);
@@ -249,10 +257,12 @@ TEEC_Result TEEC_OpenSession(TEEC_Context *context, TEEC_Session *session, const
                              uint32_t login, const void *data, TEEC_Operation *operation,
                              uint32_t *origin)
 {
-    static const TEEC_UUID stop_uuid = WATZ_STOP_UUID;
+    static const TEEC_UUID stop_uuid = WATZ_STOP_UUID, doctor_uuid = WATZ_DOCTOR_UUID;
 
     (void)context, (void)login, (void)data, (void)operation, (void)origin;
     session->imp.session_id = memcmp(uuid, &stop_uuid, sizeof(*uuid)) == 0 ? STOPPER : TA;
+    if (memcmp(uuid, &doctor_uuid, sizeof(*uuid)) == 0)
+        session->imp.session_id = DOCTOR;
     return TEEC_SUCCESS;
 }
 

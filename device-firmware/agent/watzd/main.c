@@ -7,6 +7,7 @@
 #include "agent/watzd/store.h"
 #include "agent/watzd/timing.h"
 #include "agent/watzd/uplink.h"
+#include "agent/watzd/watchdog.h"
 #include "door/clock.h"
 
 #include <err.h>
@@ -105,6 +106,7 @@ static uint64_t tick(struct agent *agent, uint64_t now)
     wake_at = lesser(wake_at, downloads_tick(&agent->apps.downloads, broker, now));
     wake_at = lesser(wake_at, reports_tick(&agent->reports, &agent->apps, broker, now));
     wake_at = lesser(wake_at, publications_tick(&agent->publications, broker, now));
+    wake_at = lesser(wake_at, watchdog_tick(now));
     return lesser(wake_at, uplink_tick(&agent->uplink, now));
 }
 
