@@ -32,7 +32,9 @@ def test_development_mode_takes_emulated_boards_and_all_includes_later_ones(priv
 
 def test_an_unfused_board_is_refused_outside_development_whatever_its_firmware(fleet, board, app):
     fleet.accept(DESK_FIRMWARE)
-    assert refusal_of(board.attest, secure_boot=False, firmware=DESK_FIRMWARE) == Code.SECURE_BOOT_OFF
+    assert (
+        refusal_of(board.attest, secure_boot=False, firmware=DESK_FIRMWARE) == Code.SECURE_BOOT_OFF
+    )
 
 
 def test_verifier_outlives_its_servers_and_a_session_outlives_the_verifier(private_fleet):

@@ -131,7 +131,8 @@ watz_code tee_ask_doctor(enum watz_doctor_question question, bool *answer)
     watz_code code = open_session(&core, &doctor_uuid);
 
     if (code == WATZ_OK) {
-        code = judge("asking the core", TEEC_InvokeCommand(&core.session, question, &operation, NULL));
+        code =
+            judge("asking the core", TEEC_InvokeCommand(&core.session, question, &operation, NULL));
         close_session(&core);
     }
     *answer = code == WATZ_OK && operation.params[0].value.a == 1;

@@ -142,7 +142,8 @@ static struct finding check_network(const char *config)
     signal(SIGPIPE, SIG_IGN);
     watz_code code =
         watz_https_post(&https, settings.verifier, "/v1/enrol/challenge", watz_text(""), &exchange);
-    if (code == WATZ_OK && (code = watz_https_read(exchange, buffer, sizeof(buffer), &size)) == WATZ_OK)
+    if (code == WATZ_OK &&
+        (code = watz_https_read(exchange, buffer, sizeof(buffer), &size)) == WATZ_OK)
         code = watz_enrol_read_challenge(WATZ_BYTES(buffer, size), nonce);
     watz_https_end(exchange);
     watz_https_close(&https);

@@ -1,4 +1,5 @@
-/* Tells systemd that watzd is ready, and that its loop still turns. Does nothing without systemd. */
+/* Tells systemd that watzd is ready, and that its loop still turns. Does nothing without systemd.
+ */
 #ifndef WATZD_WATCHDOG_H
 #define WATZD_WATCHDOG_H
 
