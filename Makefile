@@ -33,6 +33,7 @@ include device-firmware/boards/qemu/board.mk
 include device-firmware/boards/imx8m/tests/tests.mk
 include device-firmware/runtime/volume/tests/tests.mk
 include cloud-verifier/verifier.mk
+include provisioning/provisioning.mk
 include bench/bench.mk
 include tests/tests.mk
 include device-firmware/tools/tidy.mk
