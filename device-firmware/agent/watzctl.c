@@ -2,6 +2,7 @@
 #include "agent/files.h"
 #include "agent/hex.h"
 #include "agent/run.h"
+#include "agent/station.h"
 #include "agent/tee.h"
 
 #include <err.h>
@@ -21,6 +22,7 @@ enum exit_status {
 
 static const char usage[] =
     "usage: watzctl [--config FILE] identify\n"
+    "       watzctl station\n"
     "       watzctl [--config FILE] run [--terminal] [--attest] KEY_LIST LAUNCH BUNDLE\n"
     "       watzctl [--config FILE] note KEY_LIST LAUNCH\n"
     "       watzctl [--config FILE] stop APP\n"
@@ -136,6 +138,8 @@ int main(int argc, char **argv)
     }
     if (argc == 2 && strcmp(argv[1], "identify") == 0)
         return identify();
+    if (argc == 2 && strcmp(argv[1], "station") == 0)
+        return station_serve(stdin, stdout) ? 0 : EXIT_REFUSED;
     if (argc == 3 && strcmp(argv[1], "stop") == 0)
         return act_on(argv[2], tee_stop_app, "is not running");
     if (argc == 3 && strcmp(argv[1], "end-lease") == 0)
