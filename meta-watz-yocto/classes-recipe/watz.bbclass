@@ -42,8 +42,10 @@ def watz_patches(d, name):
 def watz_sha256(d, name):
     return watz_layer.repository.pinned_sha256(watz_path(d, 'sources.lock'), name, d.getVar('PV'))
 
+# nooelint: oelint.file.includenotfound oelint.file.requireinclude
 include conf/watz/${WATZ_BOARD}.inc
 
+# nooelint: oelint.task.noanonpython
 python () {
     if not d.getVar('WATZ_BOARD'):
         raise bb.parse.SkipRecipe('WATZ has no port for %s; see docs/new-board.md' % d.getVar('MACHINE'))

@@ -1,5 +1,5 @@
 # WATZ's patches and settings, for OP-TEE and for its TA development kit alike.
-inherit watz-keys
+inherit watz_keys
 
 DEPENDS += "watz-source watz-tinycbor"
 

@@ -1,5 +1,5 @@
 # The emulated board's TF-A, with trusted board boot under the fleet's keys.
-inherit watz-keys
+inherit watz_keys
 
 FILESEXTRAPATHS:prepend := "${WATZ_ROOT}/device-firmware/patches/tfa:"
 SRC_URI:append = " ${@watz_patches(d, 'tfa')}"

@@ -1,5 +1,5 @@
 # U-Boot that HAB verifies, and that boots nothing but a FIT which the fleet has signed.
-inherit watz-keys
+inherit watz_keys
 
 FILESEXTRAPATHS:prepend := "${WATZ_ROOT}/device-firmware/boards/imx8m:"
 SRC_URI:append = " file://u-boot-hab.cfg"

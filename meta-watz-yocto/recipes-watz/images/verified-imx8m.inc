@@ -3,8 +3,7 @@ inherit image_types_verity
 
 WKS_FILE = "watz-imx8m.wks.in"
 IMAGE_FSTYPES:append = " verity"
-VERITY_SALT ?= "${@bb.utils.sha256_file(watz_path(d, 'sources.lock'))}"
-VERITY_SALT[vardepvalue] = "${VERITY_SALT}"
+VERITY_SALT ?= "bb39951c449b718d0d53458bc124fd9815cf3326f46e7efb1863b8ffa7defb25"
 
 WATZ_KEYS += "${WATZ_FIT_KEYS}"
 WATZ_DEVICETREE ??= "${@os.path.basename(d.getVar('KERNEL_DEVICETREE').split()[0])}"

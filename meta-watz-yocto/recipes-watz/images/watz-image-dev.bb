@@ -4,6 +4,7 @@ DESCRIPTION = "A writable root with the agent, and root logins without a passwor
 require watz-image.inc
 
 WATZ_IMAGE_PROFILES = "development"
+# nooelint: oelint.var.badimagefeature.allow-empty-password oelint.var.badimagefeature.allow-root-login oelint.var.badimagefeature.empty-root-password
 IMAGE_FEATURES += "allow-empty-password allow-root-login empty-root-password ssh-server-dropbear"
 
 TEST_SUITES = "ping ssh watz"

@@ -2,6 +2,7 @@ SUMMARY = "A WATZ board for the field"
 DESCRIPTION = "A read-only root with the agent, and no login or development channel."
 
 require watz-image.inc
+# nooelint: oelint.file.includenotfound oelint.file.requireinclude
 include recipes-watz/images/verified-${WATZ_BOARD}.inc
 
 WATZ_IMAGE_PROFILES = "factory production"

@@ -1,6 +1,6 @@
 LICENSE = "MIT"
 
-inherit core-image watz-keys
+inherit core-image watz_keys
 REQUIRED_DISTRO_FEATURES += "systemd"
 
 IMAGE_INSTALL = "packagegroup-core-boot packagegroup-watz watz-data-partition ${CORE_IMAGE_EXTRA_INSTALL}"
@@ -19,4 +19,5 @@ python watz_check_profile() {
 watz_check_profile[doc] = "Refuse an image that does not suit WATZ_PROFILE"
 do_watz_check_keys[prefuncs] += "watz_check_profile"
 
+# nooelint: oelint.file.includenotfound oelint.file.requireinclude
 include recipes-watz/images/watz-image-${WATZ_BOARD}.inc

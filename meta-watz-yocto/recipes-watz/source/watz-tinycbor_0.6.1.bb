@@ -9,7 +9,7 @@ SRC_URI = "${DEBIAN_MIRROR}/main/t/tinycbor/tinycbor_${PV}.orig.tar.gz"
 SRC_URI[sha256sum] = "${@watz_sha256(d, 'tinycbor')}"
 S = "${UNPACKDIR}/tinycbor-${PV}"
 
-inherit watz-source
+inherit watz_source
 
 WATZ_SOURCE_NAME = "tinycbor"
 WATZ_SOURCE_PARTS = "src"

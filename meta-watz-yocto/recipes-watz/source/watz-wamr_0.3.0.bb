@@ -6,6 +6,7 @@ LIC_FILES_CHKSUM = "file://config.h;endline=5;md5=3ba2a9dc3978c808abda42c3de7dae
 CVE_PRODUCT = "webassembly_micro_runtime"
 CVE_VERSION = "2.4.3"
 
+# nooelint: oelint.vars.fileextrapaths
 FILESEXTRAPATHS:prepend := "${WATZ_ROOT}/device-firmware/patches/wamr:"
 # Under the recipe's own name, the crate is unpacked as a plain archive.
 SRC_URI = "\
@@ -14,7 +15,7 @@ SRC_URI = "\
 "
 S = "${UNPACKDIR}/wamrx-sys-${PV}/wasm-micro-runtime/core"
 
-inherit watz-source
+inherit watz_source
 
 WATZ_SOURCE_NAME = "wamr"
 WATZ_SOURCE_PARTS = "*"

@@ -4,6 +4,7 @@ LICENSE = "CLOSED"
 
 DEPENDS = "optee-os-tadevkit python3-cryptography-native python3-pyelftools-native watz-source watz-tinycbor watz-wamr"
 
+SRC_URI = ""
 S = "${UNPACKDIR}"
 B = "${WORKDIR}/build"
 

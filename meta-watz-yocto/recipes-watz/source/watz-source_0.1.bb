@@ -2,6 +2,7 @@ SUMMARY = "The source of WATZ's firmware"
 DESCRIPTION = "The PTA, the TA, the agent and the board settings, from this layer's repository."
 LICENSE = "CLOSED"
 
+# nooelint: oelint.vars.fileextrapaths
 FILESEXTRAPATHS:prepend := "${WATZ_ROOT}:"
 SRC_URI = "\
     file://device-firmware \
@@ -9,7 +10,7 @@ SRC_URI = "\
 "
 S = "${UNPACKDIR}"
 
-inherit watz-source
+inherit watz_source
 
 WATZ_SOURCE_NAME = "watz"
 WATZ_SOURCE_PARTS = "device-firmware wasi-ra-sdk/include"

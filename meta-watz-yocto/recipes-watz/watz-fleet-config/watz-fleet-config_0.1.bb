@@ -8,7 +8,7 @@ SRC_URI = "\
 "
 S = "${UNPACKDIR}"
 
-inherit watz-keys
+inherit watz_keys
 
 PACKAGE_ARCH = "${MACHINE_ARCH}"
 
