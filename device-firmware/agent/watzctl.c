@@ -1,4 +1,5 @@
 /* watzctl: talks to the TA by hand. docs/agent.md describes it. */
+#include "agent/doctor.h"
 #include "agent/files.h"
 #include "agent/hex.h"
 #include "agent/run.h"
@@ -22,6 +23,7 @@ enum exit_status {
 
 static const char usage[] =
     "usage: watzctl [--config FILE] identify\n"
+    "       watzctl [--config FILE] doctor [CHECK...]\n"
     "       watzctl station\n"
     "       watzctl [--config FILE] run [--terminal] [--attest] KEY_LIST LAUNCH BUNDLE\n"
     "       watzctl [--config FILE] note KEY_LIST LAUNCH\n"
@@ -138,6 +140,8 @@ int main(int argc, char **argv)
     }
     if (argc == 2 && strcmp(argv[1], "identify") == 0)
         return identify();
+    if (argc >= 2 && strcmp(argv[1], "doctor") == 0)
+        return doctor(config, argv + 2);
     if (argc == 2 && strcmp(argv[1], "station") == 0)
         return station_serve(stdin, stdout) ? 0 : EXIT_REFUSED;
     if (argc == 3 && strcmp(argv[1], "stop") == 0)
