@@ -81,7 +81,7 @@ demo: setup
 
 test: test-setup
 	@$(MAKE) $(PARALLEL) lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses=2 --dist=loadgroup --no-loadscope-reorder --durations=20
 
 own_files = $(wildcard $(shell git ls-files --cached --others --exclude-standard -- $(1)))
 lint: $(TIDY_TARGETS)
