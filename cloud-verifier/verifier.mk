@@ -1,3 +1,6 @@
+# The verifier serves it.
+include fleet-console/console.mk
+
 # Other people's implementations, which check our evidence and results in the tests.
 PEERS := $(BUILD)/peers
 TEST_PRODUCTS += $(PEERS)/check-cose $(PEERS)/debug/check-ear

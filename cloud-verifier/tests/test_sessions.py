@@ -107,7 +107,7 @@ def test_command_prints_a_link_that_works(fleet, watz):
     assert begin(fleet, {"link": code})[1].status_code == 204
 
 
-def later_pages_have_a_strict_policy_with_a_fresh_nonce(fleet):
+def test_pages_have_a_strict_policy_with_a_fresh_nonce(fleet):
     http = fleet.http()
     assert http.get("/").headers["Location"] == "/console/"
     first, second = http.get("/console/"), http.get("/console/devices/any")
