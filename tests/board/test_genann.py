@@ -101,17 +101,17 @@ def test_infer_classifies_switches_models_and_restarts_without_its_verifier(
     assert logs_of(client, app).count("refused") == 2 and "Iris" not in logs_of(client, app)
     wait_for("the launch", lambda: client.device(device)["apps"][app]["phase"] == "running")
 
+    # This leaves the board off, so no test that needs it comes later.
     board.power_off()
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         site = replace(fleet.site(), verifier_port=deaf.getsockname()[1])
         board.power_on(small_firmware.chain, site)
         board.wait_until_up()
-        expect(TAKEN.format(4, "volume") + "No model from the verifier: unreachable")
+        expect(TAKEN.format(4, "volume"))
+        expect("No model from the verifier: unreachable")
         assert classify(VIRGINICA) == {"model": 4, "reading": VIRGINICA, "class": "Iris-virginica"}
         board.power_off()
-    board.power_on(small_firmware.chain, fleet.site())
-    board.wait_until_up()
 
 
 def infer_once(bench, wasm, app, readings):

@@ -17,6 +17,8 @@ from watz_provisioning import certificates
 from watz_provisioning.dev_fleet import DevFleet, wait_for
 from watz_sdk.build import build_project
 from watz_sdk.formats.keys import new_key
+from watz_sdk.formats.mqtt import Chunk
+from watz_sdk.formats.packing import unpack
 from watz_sdk.paths import SOURCE_ROOT, built
 
 from .harness import Bench, c_app, received
@@ -65,6 +67,12 @@ def own_fleet(tmp_path):
     fleet.down()
 
 
+def in_plain(message):
+    """Compression would hide from a search what it hides from nobody else."""
+    is_chunk = message.topic.endswith("/down/chunk")
+    return unpack(Chunk.decode(message.payload)) if is_chunk else message.payload
+
+
 @contextlib.contextmanager
 def broker_traffic(fleet, scratch, record):
     """Write every message that passes the broker to `record`, as whoever runs the broker could."""
@@ -93,7 +101,7 @@ def broker_traffic(fleet, scratch, record):
         observer.tls_set_context(tls)
         observer.on_connect = lambda *_: observer.subscribe("#", qos=1)
         observer.on_subscribe = lambda *_: subscribed.set()
-        observer.on_message = lambda _, __, message: file.write(message.payload)
+        observer.on_message = lambda _, __, message: file.write(in_plain(message))
         observer.connect("127.0.0.1", fleet.services.broker_port)
         observer.loop_start()
         try:
