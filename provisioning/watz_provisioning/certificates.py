@@ -1,4 +1,4 @@
-"""The TLS certificates of a fleet's servers and authorities."""
+"""The certificates of a fleet's servers, authorities and boot keys."""
 
 import datetime
 import ipaddress
@@ -6,9 +6,12 @@ from collections.abc import Sequence
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 from watz_sdk.formats.keys import PrivateKey
+
+Signer = PrivateKey | RSAPrivateKey
 
 # A board with no battery wakes up in 1970, and must still reach its servers.
 _VALID_FROM = datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC)
@@ -16,7 +19,7 @@ _VALID_FROM = datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC)
 _VALID_UNTIL = datetime.datetime(9999, 12, 31, 23, 59, 59, tzinfo=datetime.UTC)
 
 
-def authority_certificate(key: PrivateKey, name: str) -> bytes:
+def authority_certificate(key: Signer, name: str) -> bytes:
     return _finish(_draft(key, name, is_authority=True).issuer_name(_named(name)), key)
 
 
@@ -51,7 +54,13 @@ def client_certificate(
     return _finish(draft.issuer_name(_subject_of(authority)), authority_key)
 
 
-def _draft(key: PrivateKey, name: str, *, is_authority: bool) -> x509.CertificateBuilder:
+def signing_certificate(key: Signer, name: str, authority: bytes, authority_key: Signer) -> bytes:
+    """For a boot ROM, so with no critical extension that it would have to understand."""
+    draft = _plain_draft(key, name).add_extension(x509.BasicConstraints(False, None), False)
+    return _finish(draft.issuer_name(_subject_of(authority)), authority_key)
+
+
+def _draft(key: Signer, name: str, *, is_authority: bool) -> x509.CertificateBuilder:
     usage = x509.KeyUsage(
         digital_signature=not is_authority,
         content_commitment=False,
@@ -64,6 +73,11 @@ def _draft(key: PrivateKey, name: str, *, is_authority: bool) -> x509.Certificat
         decipher_only=False,
     )
     constraints = x509.BasicConstraints(is_authority, path_length=None)
+    draft = _plain_draft(key, name).add_extension(constraints, critical=True)
+    return draft.add_extension(usage, critical=True)
+
+
+def _plain_draft(key: Signer, name: str) -> x509.CertificateBuilder:
     return (
         x509.CertificateBuilder()
         .subject_name(_named(name))
@@ -71,13 +85,11 @@ def _draft(key: PrivateKey, name: str, *, is_authority: bool) -> x509.Certificat
         .serial_number(x509.random_serial_number())
         .not_valid_before(_VALID_FROM)
         .not_valid_after(_VALID_UNTIL)
-        .add_extension(constraints, critical=True)
-        .add_extension(usage, critical=True)
         .add_extension(x509.SubjectKeyIdentifier.from_public_key(key.public_key()), critical=False)
     )
 
 
-def _finish(draft: x509.CertificateBuilder, signer: PrivateKey) -> bytes:
+def _finish(draft: x509.CertificateBuilder, signer: Signer) -> bytes:
     identifier = x509.AuthorityKeyIdentifier.from_issuer_public_key(signer.public_key())
     certificate = draft.add_extension(identifier, critical=False).sign(signer, hashes.SHA256())
     return certificate.public_bytes(serialization.Encoding.PEM)

@@ -8,13 +8,12 @@ import secrets
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from cryptography.hazmat.primitives import serialization
-
 from watz_provisioning import certificates
+from watz_provisioning.key_store import KeyStore, create_key_file, load_key_file, read_key_file
 from watz_sdk.errors import WatzError
 from watz_sdk.formats.key_folder import fingerprint
 from watz_sdk.formats.key_list import KeyList
-from watz_sdk.formats.keys import PrivateKey, key_id, new_key, point_of
+from watz_sdk.formats.keys import PrivateKey, key_id, point_of
 from watz_sdk.private_files import locked, write_private
 
 # Boards are named by 32 hex digits, so none can take this name.
@@ -28,14 +27,20 @@ class FleetKeys:
         self.online = folder / "online"
         self.authority_file = self.online / "server-authority.crt"
         self.client_authority_file = self.online / "client-authority.crt"
+        self.store = KeyStore(self.offline)
+        # Production images refuse a folder that has it.
+        self.development_marker = folder / "development"
 
     @property
     def fleet_root_point(self) -> bytes:
-        return _read(self.online / "fleet-root.point")
+        return read_key_file(self.online / "fleet-root.point")
 
     @property
     def fleet_root_key(self) -> PrivateKey:
-        return load_key(self.offline / "fleet-root.key")
+        key = self.store.curve_key("fleet-root")
+        if point_of(key) != self.fleet_root_point:
+            raise WatzError(f"{self.offline} and {self.online} are not of the same fleet.")
+        return key
 
     @property
     def release_key(self) -> PrivateKey:
@@ -51,15 +56,17 @@ class FleetKeys:
 
     @property
     def key_list(self) -> bytes:
-        return _read(self.online / "key-list.cose")
+        return read_key_file(self.online / "key-list.cose")
 
     @property
     def fingerprint(self) -> str:
         return fingerprint(self.online)
 
-    def create_missing(self, tls_names: Sequence[str]) -> None:
+    def create_missing(self, tls_names: Sequence[str], *, production: bool = False) -> None:
         """Make what is not there yet. `tls_names` are the servers' host names and addresses."""
         with locked(self.folder):
+            if not production and not (self.online / "fleet-root.point").exists():
+                write_private(self.development_marker, b"")
             self.offline.mkdir(mode=0o700, exist_ok=True)
             self.online.mkdir(mode=0o700, exist_ok=True)
             self._create("fleet-root.point", self._make_root_point)
@@ -68,7 +75,8 @@ class FleetKeys:
             self._create_certificates(tls_names)
 
     def _make_root_point(self) -> bytes:
-        return point_of(load_or_create_key(self.offline / "fleet-root.key"))
+        self.store.create_missing("fleet-root")
+        return point_of(self.store.curve_key("fleet-root"))
 
     def _make_key_list(self) -> bytes:
         release = point_of(load_or_create_key(self.online / "release.key"))
@@ -82,20 +90,26 @@ class FleetKeys:
             return certificates.authority_certificate(key, authority_name(name, key))
 
         def for_server(key: PrivateKey) -> bytes:
-            issuer = _read(self.authority_file), load_key(self.offline / "server-authority.key")
+            issuer = (
+                read_key_file(self.authority_file),
+                load_key(self.offline / "server-authority.key"),
+            )
             return certificates.server_certificate(key, tls_names, *issuer)
 
         def for_gateway(key: PrivateKey) -> bytes:
-            issuer = _read(gateway_authority), load_key(self.offline / "gateway-authority.key")
+            issuer = (
+                read_key_file(gateway_authority),
+                load_key(self.offline / "gateway-authority.key"),
+            )
             return certificates.client_certificate(key, GATEWAY_NAME, *issuer)
 
         gateway_authority = self.online / "gateway-authority.crt"
         self._create("gateway-authority.crt", lambda: authority("gateway-authority", self.offline))
-        self._create("gateway-authorities.crt", lambda: _read(gateway_authority))
+        self._create("gateway-authorities.crt", lambda: read_key_file(gateway_authority))
         self._create("server-authority.crt", lambda: authority("server-authority", self.offline))
         self._create("client-authority.crt", lambda: authority("client-authority", self.online))
-        self._create("server-authorities.crt", lambda: _read(self.authority_file))
-        self._create("board-authorities.crt", lambda: _read(self.client_authority_file))
+        self._create("server-authorities.crt", lambda: read_key_file(self.authority_file))
+        self._create("board-authorities.crt", lambda: read_key_file(self.client_authority_file))
         self._certify("https", for_server)
         self._certify("broker", for_server)
         self._certify("gateway", for_gateway)
@@ -113,32 +127,13 @@ def authority_name(role: str, key: PrivateKey) -> str:
     return f"WATZ {role} {key_id(point_of(key)).hex()}"
 
 
-def private_pem(key: PrivateKey) -> bytes:
-    return key.private_bytes(
-        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
-    )
-
-
 def load_or_create_key(path: Path) -> PrivateKey:
-    if not path.exists():
-        write_private(path, private_pem(new_key()))
+    create_key_file(path)
     return load_key(path)
 
 
 def load_key(path: Path) -> PrivateKey:
-    try:
-        key = serialization.load_pem_private_key(_read(path), password=None)
-    except (ValueError, TypeError):
-        key = None
+    key = load_key_file(path)
     if not isinstance(key, PrivateKey):
         raise WatzError(f"{path} is not a P-256 private key in PEM. Restore it from a backup.")
     return key
-
-
-def _read(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise WatzError(
-            f"Could not read {path}: {error.strerror}. Create the fleet's keys, or restore them."
-        ) from None

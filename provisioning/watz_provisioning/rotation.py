@@ -11,13 +11,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from watz_provisioning import certificates
-from watz_provisioning.fleet_keys import (
-    GATEWAY_NAME,
-    FleetKeys,
-    authority_name,
-    load_key,
-    private_pem,
-)
+from watz_provisioning.fleet_keys import GATEWAY_NAME, FleetKeys, authority_name, load_key
+from watz_provisioning.key_store import private_pem
 from watz_sdk.errors import WatzError
 from watz_sdk.formats.fields import sha256
 from watz_sdk.formats.key_list import KeyList

@@ -7,7 +7,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 
 from watz_bench.simulator.https import Connection
-from watz_provisioning.fleet_keys import private_pem
+from watz_provisioning.key_store import private_pem
 from watz_sdk.formats import handshake, keys
 from watz_sdk.formats.enrolment import Challenge, Enrolment, EnrolmentRequest, enrolment_anchor
 from watz_sdk.formats.evidence import Evidence, Firmware, Kind, SealedIdentity

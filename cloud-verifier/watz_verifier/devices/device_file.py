@@ -48,14 +48,15 @@ def write_rows(rows: Iterable[Sequence[object]]) -> str:
 
 def read_rows(lines: Iterator[str]) -> tuple[list[str], Iterator[Row]]:
     """Return the columns that are not used, and the rows."""
-    header_line, delimiter, header = _find_header(lines)
+    header_line, delimiter, header = find_header(lines)
     if repeated := [column for column in USED_COLUMNS if header.count(column) > 1]:
         raise WatzError(f"The header on line {header_line} has two columns {repeated[0]}.")
     ignored = [column for column in header if column and column not in USED_COLUMNS]
     return ignored, _rows(lines, header_line, delimiter, header)
 
 
-def _find_header(lines: Iterator[str]) -> tuple[int, str, list[str]]:
+def find_header(lines: Iterator[str]) -> tuple[int, str, list[str]]:
+    """Return its line, the separator and the columns."""
     for number, line in enumerate(itertools.islice(lines, _LINES_BEFORE_HEADER), 1):
         for delimiter in ",;\t|":
             cells = next(
@@ -90,7 +91,7 @@ def _rows(lines: Iterator[str], above: int, delimiter: str, header: list[str]) -
 def _row(line: int, header: list[str], cells: list[str]) -> Row:
     if any(cells[len(header) :]):
         raise WatzError("It has more cells than the header. Put quotes around a name with a comma.")
-    if "\n" in (joined := "".join(cells)) and re.search(r"\n.*[0-9a-fA-F]{130}", joined):
+    if "\n" in "".join(cells) and any(re.search(r"\n.*[0-9a-fA-F]{130}", cell) for cell in cells):
         raise WatzError("A quote that is not closed takes in the rows below. Close it.")
     values = dict(zip(header, cells, strict=False))
     if values.get("status", "").lower() in _NOT_IN_SERVICE:  # as in an export

@@ -6,7 +6,6 @@ import re
 import secrets
 import shutil
 import signal
-import socket
 import subprocess
 import tarfile
 from collections.abc import Iterable, Sequence
@@ -16,6 +15,7 @@ from pathlib import Path
 from watz_provisioning.emulator.channel import ChannelError, Sink, run_command
 from watz_provisioning.emulator.flash import write_flash
 from watz_provisioning.firmware.signing import BootChain
+from watz_provisioning.ports import free_port
 from watz_provisioning.processes import Daemon
 from watz_sdk.errors import WatzError
 from watz_sdk.paths import built
@@ -71,13 +71,17 @@ class Board:
         site: Site | None = None,
         *,
         count_instructions: bool = False,
+        console_port: int | None = None,
         qemu_options: Sequence[str] = (),
     ) -> None:
-        """With `count_instructions`, the board has one CPU, and an instruction takes 1 ns."""
+        """With `count_instructions`, the board has one CPU, and an instruction takes 1 ns.
+
+        With `console_port`, its first serial port can be reached there, on loopback.
+        """
         if self.running:
             return
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        port, token = _free_port(), secrets.token_hex(16)
+        port, token = free_port(), secrets.token_hex(16)
         for stale in (self._channel, self.console, self.secure_console):
             stale.unlink(missing_ok=True)
         write_private(self._channel, f"{port} {token}".encode())
@@ -87,7 +91,7 @@ class Board:
             _format_disk(self.disk)
 
         cpus = ["-smp", "1", "-icount", "shift=0"] if count_instructions else ["-smp", "2"]
-        command = _qemu_command(_MEMORY_MIB[chain.layout], port)
+        command = _qemu_command(_MEMORY_MIB[chain.layout], port, console_port)
         self._qemu.start([*command, *cpus, *qemu_options], cwd=self.folder)
 
     def wait_until_up(self, timeout: float = 180) -> None:
@@ -161,7 +165,11 @@ class Board:
             return False
 
 
-def _qemu_command(memory_mib: int, channel_port: int) -> list[str]:
+def _qemu_command(memory_mib: int, channel_port: int, console_port: int | None) -> list[str]:
+    console = "file,path=console.log"
+    if console_port:
+        listener = f"host=127.0.0.1,port={console_port},server=on,wait=off"
+        console = f"socket,{listener},logfile=console.log"
     forward = f"hostfwd=tcp:127.0.0.1:{channel_port}-:{_CHANNEL_PORT}"
     # fmt: off
     return [
@@ -172,7 +180,8 @@ def _qemu_command(memory_mib: int, channel_port: int) -> list[str]:
         "-m", str(memory_mib),
         # A reset would boot with the same random seed, so it powers the board off.
         "-no-reboot",
-        "-serial", "file:console.log", "-serial", "file:secure-console.log",
+        "-chardev", f"{console},id=console",
+        "-serial", "chardev:console", "-serial", "file:secure-console.log",
         "-drive", "if=pflash,unit=0,format=raw,file=flash.bin",
         "-kernel", str(built("board/Image")), "-initrd", str(built("board/initramfs.cpio")),
         "-append", "console=ttyAMA0 quiet panic=-1 cryptomgr.notests",
@@ -223,8 +232,3 @@ def _format_disk(disk: Path) -> None:
     if result.returncode != 0:
         raise WatzError(f"Could not make the board's disk: {result.stderr.strip()}")
     unfinished.rename(disk)
-
-
-def _free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return int(probe.getsockname()[1])

@@ -6,50 +6,62 @@ from pathlib import Path
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from watz_sdk.errors import WatzError
+from watz_provisioning.certificates import authority_certificate
+from watz_provisioning.fleet_keys import FleetKeys
+from watz_provisioning.key_store import public_pem
 from watz_sdk.private_files import locked, write_private
 
 # By the names of TF-A's cert_create.
 CHAIN_KEYS = ("rot", "trusted-world", "non-trusted-world", "soc-fw", "tos-fw", "nt-fw")
 TA_KEY = "ta"
+_FIT_KEY = "fit"
 _KEY_BITS = 2048
 
 
 class BootKeys:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, keys: FleetKeys) -> None:
+        self._store = keys.store
+        self._folder = keys.offline / "boot"
+        # Once it is there, a missing key has been lost or taken offline, and is not made anew.
+        self._published = keys.online / "ta.pub"
 
     def create_missing(self) -> None:
-        with locked(self._folder):
-            for name in (*CHAIN_KEYS, TA_KEY):
-                if not self.file(name).exists():
-                    pem = rsa.generate_private_key(65537, _KEY_BITS).private_bytes(
-                        serialization.Encoding.PEM,
-                        serialization.PrivateFormat.PKCS8,
-                        serialization.NoEncryption(),
-                    )
-                    write_private(self.file(name), pem)
+        if not self._published.exists():
+            with locked(self._folder):
+                for name in (*CHAIN_KEYS, TA_KEY):
+                    self._store.create_missing(f"boot/{name}", _KEY_BITS)
+
+    def create_for_image_builds(self) -> None:
+        """All the keys, with the certificate and the public key that the Yocto layer reads."""
+        self.create_missing()
+        if not self._published.exists():
+            with locked(self._folder):
+                self._store.create_missing(f"boot/{_FIT_KEY}", _KEY_BITS)
+                certificate = authority_certificate(self._key(_FIT_KEY), "WATZ kernel images")
+                write_private(self._folder / f"{_FIT_KEY}.crt", certificate)
+                write_private(self._published, public_pem(self._key(TA_KEY).public_key()))
 
     def file(self, name: str) -> Path:
-        return self._folder / f"{name}.key"
+        return self._store.file(f"boot/{name}")
+
+    def openssl_name(self, name: str) -> str:
+        return self._store.openssl_name(f"boot/{name}")
+
+    def openssl_variables(self) -> dict[str, str]:
+        return self._store.hsm.engine_variables() if self._store.hsm else {}
 
     @property
     def root_key_hash(self) -> bytes:
         """What a board's fuses hold."""
-        der = self._public_key("rot").public_bytes(
+        public = self._key("rot").public_key()
+        der = public.public_bytes(
             serialization.Encoding.DER, serialization.PublicFormat.SubjectPublicKeyInfo
         )
         return hashlib.sha256(der).digest()
 
     @property
     def ta_modulus(self) -> bytes:
-        return self._public_key(TA_KEY).public_numbers().n.to_bytes(_KEY_BITS // 8)
+        return self._key(TA_KEY).public_key().public_numbers().n.to_bytes(_KEY_BITS // 8)
 
-    def _public_key(self, name: str) -> rsa.RSAPublicKey:
-        try:
-            key = serialization.load_pem_private_key(self.file(name).read_bytes(), password=None)
-        except (ValueError, TypeError):
-            key = None
-        if not isinstance(key, rsa.RSAPrivateKey) or key.key_size != _KEY_BITS:
-            raise WatzError(f"{self.file(name)} is not an RSA-2048 key. Restore it from a backup.")
-        return key.public_key()
+    def _key(self, name: str) -> rsa.RSAPrivateKey:
+        return self._store.rsa_key(f"boot/{name}", _KEY_BITS)

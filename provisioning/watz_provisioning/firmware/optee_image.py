@@ -30,7 +30,8 @@ class Measurements:
 
 class OpteeImage:
     def __init__(self, build_folder: Path) -> None:
-        core = build_folder / "core"
+        """The folder is OP-TEE's own output, or one to which its images were copied."""
+        core = build_folder / "core" if (build_folder / "core").is_dir() else build_folder
         self.header = (core / "tee-header_v2.bin").read_bytes()
         self.body = bytearray((core / "tee-pager_v2.bin").read_bytes())
         self._symbols = _read_symbols(core / "tee.elf")
@@ -43,6 +44,9 @@ class OpteeImage:
         start = address - self._symbols["__text_start"][0]
         return slice(start, start + size)
 
+    def read(self, symbol: str) -> bytes:
+        return bytes(self.body[self.span_of(symbol)])
+
     def fill(self, symbol: str, value: bytes) -> None:
         span = self.span_of(symbol)
         if len(value) != span.stop - span.start:
@@ -54,14 +58,16 @@ class OpteeImage:
         for start, end in _MEASURED_SPANS:
             core.update(self.body[self.span_of(start).start : self.span_of(end).start])
         return Measurements(
-            int.from_bytes(self.body[self.span_of("watz_firmware_version")], "little"),
+            int.from_bytes(self.read("watz_firmware_version"), "little"),
             core.hexdigest(),
-            hashlib.sha256(self.body[self.span_of(WATZ_TA)]).hexdigest(),
+            hashlib.sha256(self.read(WATZ_TA)).hexdigest(),
         )
 
 
 def _read_symbols(elf: Path) -> dict[str, tuple[int, int]]:
     with elf.open("rb") as file:
+        if file.read(4) != b"\x7fELF":
+            raise WatzError(f"{elf} is not an ELF file. Copy it from the build again.")
         return {
             symbol.name: (symbol["st_value"], symbol["st_size"])
             for section in ELFFile(file).iter_sections()

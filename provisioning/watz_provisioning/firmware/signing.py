@@ -1,15 +1,15 @@
 """Signs the emulated board's boot chain with TF-A's own tools."""
 
-import subprocess
 import tempfile
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from watz_provisioning.firmware.boot_keys import CHAIN_KEYS, BootKeys
 from watz_provisioning.firmware.optee_image import Measurements, OpteeImage
+from watz_provisioning.firmware.tools import run_tool
 from watz_provisioning.fleet_keys import FleetKeys
-from watz_sdk.errors import WatzError
 from watz_sdk.paths import built
 
 Layout = Literal["small", "large"]
@@ -45,8 +45,10 @@ class Firmware:
 
 
 def boot_keys_of(keys: FleetKeys) -> BootKeys:
-    boot_keys = BootKeys(keys.offline / "boot")
-    boot_keys.create_missing()
+    """A development fleet gets its own when it first needs them; any other, from `init` alone."""
+    boot_keys = BootKeys(keys)
+    if keys.development_marker.exists():
+        boot_keys.create_missing()
     return boot_keys
 
 
@@ -76,21 +78,18 @@ def sign_chain(keys: BootKeys, layout: Layout, optee: OpteeImage) -> BootChain:
             "tos-fw-extra1": scratch / "optee",
             "nt-fw": built("board/u-boot/u-boot.bin"),
         } | {f"{certificate}-cert": scratch / certificate for certificate in _CERTIFICATES}
-        key_files = {f"{key}-key": keys.file(key) for key in CHAIN_KEYS}
-        key_files["scp-fw-key"] = keys.file("soc-fw")  # required, though there is no such image
+        key_files = {f"{key}-key": keys.openssl_name(key) for key in CHAIN_KEYS}
+        key_files["scp-fw-key"] = key_files["soc-fw-key"]  # required, though there is no such image
 
-        _run_tool("cert_create", "--tfw-nvctr=0", "--ntfw-nvctr=0", *_options(parts | key_files))
-        _run_tool("fiptool", "create", *_options(parts), str(scratch / "package"))
+        counters = "--tfw-nvctr=0", "--ntfw-nvctr=0"
+        run_tool(
+            [built("board/tools/cert_create"), *counters, *_options(parts), *_options(key_files)],
+            variables=keys.openssl_variables(),
+        )
+        run_tool([built("board/tools/fiptool"), "create", *_options(parts), scratch / "package"])
         package = (scratch / "package").read_bytes()
     return BootChain(layout, (stages / "bl1.bin").read_bytes(), package, keys.root_key_hash)
 
 
-def _options(files: dict[str, Path]) -> list[str]:
+def _options(files: Mapping[str, Path | str]) -> list[str]:
     return [f"--{name}={path}" for name, path in files.items()]
-
-
-def _run_tool(name: str, *arguments: str) -> None:
-    tool = built(f"board/tools/{name}")
-    result = subprocess.run([tool, *arguments], capture_output=True, text=True, check=False)
-    if result.returncode != 0:
-        raise WatzError(f"TF-A's {name} failed: {(result.stdout + result.stderr).strip()}")

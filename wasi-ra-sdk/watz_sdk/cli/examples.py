@@ -37,6 +37,7 @@ watz device list --group lab
 watz device import boards.csv --dry-run
 watz device revoke gate-7
 watz firmware list
+watz firmware import release/reference-values.json
 watz attestation list --app hello --last 10
 watz group protect production
 watz console
@@ -50,6 +51,9 @@ watz webhook add https://example.com/hook --event device.revoked
 watz audit list --last 20
 watz status keys
 watz provision init --keys fleet-keys --host verifier.example.com
+watz provision sign --keys fleet-keys --board qemu-small -o release
+watz provision hab close --release factory --port /dev/ttyUSB0
+watz provision enrol --port /dev/ttyUSB0 --firmware release/reference-values.json --list boards.csv
 watz serve
 watz bench kernels --json
 watz completion bash

@@ -43,7 +43,7 @@ COMMANDS = {
     "webhook": ("watz_sdk.cli.webhook", "manage webhooks"),
     "audit": ("watz_sdk.cli.audit", "list who changed what"),
     "status": ("watz_sdk.cli.status", "show the verifier's health, keys, metrics or API"),
-    "provision": ("watz_provisioning.cli.provision", "make and rotate a fleet's keys"),
+    "provision": ("watz_provisioning.cli.provision", "make keys, sign images and enrol boards"),
     "serve": ("watz_verifier.cli", "run the verifier, set up by WATZ_* variables"),
     "bench": ("watz_bench.cli", "measure speed against baselines"),
     "completion": ("watz_sdk.cli.completion", "print the script that lets a shell complete words"),

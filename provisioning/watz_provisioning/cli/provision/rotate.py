@@ -1,4 +1,4 @@
-"""`watz provision`"""
+"""`watz provision rotate`"""
 
 import argparse
 from pathlib import Path
@@ -19,37 +19,15 @@ _WAITS_FOR = {
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
-    init = actions.add_parser("init", help="make a fleet's keys; what exists is kept")
-    init.add_argument("--keys", metavar="DIR", type=Path, required=True)
-    init.add_argument(
-        "--host", action="append", required=True, help="a name or address of the servers"
-    )
-    rotating = actions.add_parser("rotate", help="take one step in replacing keys")
-    rotating.add_argument("kind", choices=KINDS)
-    rotating.add_argument("step", choices=STEPS)
-    rotating.add_argument("--keys", metavar="DIR", type=Path, help="(default: the dev fleet's)")
-    rotating.add_argument(
+    parser.add_argument("kind", choices=KINDS)
+    parser.add_argument("step", choices=STEPS)
+    parser.add_argument("--keys", metavar="DIR", type=Path, help="(default: the dev fleet's)")
+    parser.add_argument(
         "--force", action="store_true", help="do not ask the verifier whether it has caught up"
     )
 
 
-def run(args: argparse.Namespace) -> int:
-    if args.action == "init":
-        _init(FleetKeys(args.keys), args.host)
-    else:
-        _rotate(args)
-    return 0
-
-
-def _init(keys: FleetKeys, hosts: list[str]) -> None:
-    if bad := [host for host in hosts if not host or not host.isascii()]:
-        raise WatzError(f"{bad[0]!r} is not a host name in ASCII, or an address.")
-    keys.create_missing(hosts)
-    print(f"Give the verifier {keys.online}, and keep {keys.offline} off the network.")
-
-
-def _rotate(args: argparse.Namespace) -> None:
+def run(args: argparse.Namespace) -> None:
     services = None if args.keys else Services(default_home())
     keys = services.keys if services else FleetKeys(args.keys)
     if args.step != STEPS[0] and args.step == next_step(keys, args.kind) and not args.force:

@@ -1,0 +1,1 @@
+"""The factory station: it challenges a board, lists it and labels it."""
