@@ -2,21 +2,20 @@
 
 import itertools
 import re
+import statistics
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import replace
 
 from watz_bench.packets import Packet, capture_options, read_packets
 from watz_bench.rig import make
 from watz_bench.row import Row
 from watz_provisioning.dev_fleet import DevFleet, temporary_fleet, wait_for
 from watz_sdk.client import Client
-from watz_sdk.errors import WatzError
 from watz_sdk.formats.desired_state import MOST_APPS
 from watz_sdk.formats.fields import MIB
 
-_SHORT_SECONDS, _LONG_SECONDS, _SAMPLES = 5, 900, 4
+_SHORT_SECONDS, _LONG_SECONDS, _SAMPLES = 5, 900, 3
 _QUIET_SECONDS = 10  # by when a connection's second report, and every ACK, has passed
 _DAYS, _DAY_SECONDS = 31, 86400
 _GOAL = "the goal"
@@ -27,27 +26,24 @@ class _Rig:
         self._client, self._capture = client, fleet.home / "capture.pcap"
         self._ports = {fleet.services.port, fleet.services.broker_port}
         self.board = fleet.board("board")
-        self._chain, self._site = fleet.accepted_firmware("large").chain, fleet.site()
-        self._power_on("")
+        chain, capturing = fleet.accepted_firmware("large").chain, capture_options(self._capture)
+        self.board.power_on(chain, fleet.site(), qemu_options=capturing)
+        self.board.wait_until_up()
         self._id, key = self.board.identify()
         client.endorse(key)
-        found = wait_for("the board to connect", self._connection)
-        self.keepalive, self.report_every = map(int, found.groups())
+        first = wait_for("the board to connect", self._connections)[0]
+        self.keepalive, self.report_every = map(int, first)
 
-    def _power_on(self, settings: str) -> None:
-        site = replace(self._site, settings=settings)
-        self.board.power_on(self._chain, site, qemu_options=capture_options(self._capture))
-        self.board.wait_until_up()
+    def _connections(self) -> list[tuple[bytes, bytes]]:
+        pattern = rb"keepalive = (\d+) and report_every = (\d+)\s"
+        return re.findall(pattern, self.board.console.read_bytes())
 
-    def _connection(self) -> re.Match[bytes] | None:
-        pattern = rb"keepalive = (\d+) and report_every = (\d+)"
-        return re.search(pattern, self.board.console.read_bytes())
-
-    def reboot(self, keepalive: int, report_every: int) -> None:
-        self.board.power_off()
-        self._power_on(f"keepalive = {keepalive}\nreport_every = {report_every}\n")
-        wait_for("the board to connect", self._connection)
-        self.settle()
+    def restart_agent(self, keepalive: int, report_every: int) -> None:
+        before = len(self._connections())
+        settings = f"keepalive = {keepalive}\nreport_every = {report_every}\n".encode()
+        script = "cat >>/etc/watz/watz.conf && killall watzd"
+        self.board.output_of("sh", "-c", script, stdin=settings)
+        wait_for("the board to connect", lambda: self._connections()[before:])
 
     def packets(self) -> list[Packet]:
         """All but those of watz-devd."""
@@ -63,27 +59,36 @@ class _Rig:
         self.settle()
         return sum(packet.size for packet in self.packets()[before:])
 
-    def bytes_of_each_exchange(self) -> int:
-        """The largest of several, when an idle board makes one every few seconds."""
+    def bytes_of_each_exchange(self, keepalive: int, report_every: int) -> int:
+        """The median of several, when an idle board makes one every few seconds."""
+        self.restart_agent(keepalive, report_every)
+        self.settle()
         before = len(self.packets())
-        time.sleep((_SAMPLES + 1) * 2 * _SHORT_SECONDS)
-        packets, sizes = self.packets()[before:], [0]
-        for earlier, packet in itertools.pairwise(p for p in packets if p.ports):
-            if packet.time - earlier.time > _SHORT_SECONDS / 2:
-                sizes.append(0)
-            sizes[-1] += packet.size
-        if len(sizes) <= _SAMPLES:
-            raise WatzError("The board made too few exchanges to measure.")
-        return max(sizes) + _arp_bytes(self.packets())
 
-    def install(self, wasm: bytes, app: str, arguments: list[str]) -> None:
-        release = self._client.push(wasm, app, self._id, arguments)["release"]
+        def whole_exchanges() -> list[int]:
+            sizes = [0]
+            for earlier, packet in itertools.pairwise(
+                p for p in self.packets()[before:] if p.ports
+            ):
+                if packet.time - earlier.time > _SHORT_SECONDS / 2:
+                    sizes.append(0)
+                sizes[-1] += packet.size
+            return sizes[1:-1]
 
-        def is_confirmed() -> bool:
-            report = self._client.device(self._id)["apps"].get(app, {})
-            return report.get("release") == release and report["phase"] in ("running", "exited")
+        wait_for("the exchanges", lambda: len(whole_exchanges()) >= _SAMPLES)
+        return statistics.median_high(whole_exchanges()) + _arp_bytes(self.packets())
 
-        wait_for(f"{app} to be confirmed; see {self.board.console}", is_confirmed)
+    def install(self, wasm: bytes, apps: list[str], *arguments: str) -> None:
+        (release,) = {self._client.push(wasm, app, self._id, arguments)["release"] for app in apps}
+
+        def are_confirmed() -> bool:
+            reports = self._client.device(self._id)["apps"]
+            ends = {(release, "running"), (release, "exited")}
+            return all(
+                a in reports and (reports[a]["release"], reports[a]["phase"]) in ends for a in apps
+            )
+
+        wait_for(f"{apps[0]} to be confirmed", are_confirmed)
 
     def attest(self) -> None:
         before = self.board.console.read_bytes().count(b"enrolled")
@@ -106,19 +111,21 @@ def _arp_bytes(packets: list[Packet]) -> int:
     return 2 * max(packet.size for packet in packets if not packet.ports)
 
 
-def _monthly_traffic(rig: _Rig) -> float:
-    """Each kind of exchange is measured alone, and counted as often as the defaults bring it."""
-    rig.reboot(keepalive=_SHORT_SECONDS, report_every=_LONG_SECONDS)
-    ping = rig.bytes_of_each_exchange()
-    rig.reboot(keepalive=_LONG_SECONDS, report_every=_SHORT_SECONDS)
-    report = rig.bytes_of_each_exchange()
-    rig.reboot(keepalive=_LONG_SECONDS, report_every=_LONG_SECONDS)
-    connection = sum(packet.size for packet in rig.packets())
+def _monthly_traffic(rig: _Rig, idle: bytes) -> list[float]:
+    """With the apps that are there, and with as many as there can be.
+
+    Each kind of exchange is measured alone, and counted as often as the defaults bring it.
+    """
+    ping = rig.bytes_of_each_exchange(_SHORT_SECONDS, _LONG_SECONDS)
+    connection = rig.bytes_of(lambda: rig.restart_agent(_LONG_SECONDS, _LONG_SECONDS))
     attestation = rig.bytes_of(rig.attest)
-    print(f"Bytes: {ping=}, {report=}, {connection=}, {attestation=}", file=sys.stderr)
-    daily = _DAY_SECONDS * (ping / rig.keepalive + report / rig.report_every)
+    reports = [rig.bytes_of_each_exchange(_LONG_SECONDS, _SHORT_SECONDS)]
+    rig.install(idle, [f"idle-{number}" for number in range(2, MOST_APPS)])
+    reports.append(rig.bytes_of_each_exchange(_LONG_SECONDS, _SHORT_SECONDS))
+    print(f"Bytes: {ping=}, {reports=}, {connection=}, {attestation=}", file=sys.stderr)
     # The verifier asks for an attestation up to a tenth of a day early.
-    return _DAYS * (daily + attestation / 0.9 + connection)
+    daily = _DAY_SECONDS / rig.keepalive * ping + attestation / 0.9 + connection
+    return [_DAYS * (daily + _DAY_SECONDS / rig.report_every * report) for report in reports]
 
 
 def measure() -> list[Row]:
@@ -130,16 +137,14 @@ def measure() -> list[Row]:
         with fleet.services.client() as client:
             rig = _Rig(fleet, client)
             rig.settle()
-            whole = rig.bytes_of(lambda: rig.install(old, "sqlite", arguments))
-            delta = rig.bytes_of(lambda: rig.install(new, "sqlite", arguments))
+            whole = rig.bytes_of(lambda: rig.install(old, ["sqlite"], *arguments))
+            delta = rig.bytes_of(lambda: rig.install(new, ["sqlite"], *arguments))
             size = int(rig.board.output_of("sh", "-c", "cat /data/watz/bundles/* | wc -c"))
-            rig.install(idle, "idle", [])
+            rig.install(idle, ["idle"])
             rig.settle()
             agent, app = rig.private_memory("watzd( --tunnel)? $"), rig.private_memory("--run-app")
-            traffic = _monthly_traffic(rig)
-            for number in range(2, MOST_APPS):
-                rig.install(idle, f"idle-{number}", [])
-            most_traffic = _monthly_traffic(rig)
+            print(f"Bytes: {whole=}, {delta=}, {size=}, {agent=}, {app=}", file=sys.stderr)
+            traffic, most_traffic = _monthly_traffic(rig, idle)
     return [
         Row("delivery", "bytes", delta, size, "the whole bundle"),
         Row("delivery/delta-to-compressed", "bytes", delta, whole, "the first install"),

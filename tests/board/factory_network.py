@@ -14,6 +14,7 @@ import subprocess
 import threading
 
 from watz_provisioning.emulator.board import HOST_ADDRESS
+from watz_provisioning.ports import free_port
 from watz_provisioning.processes import Daemon
 from watz_provisioning.service_folder import ServiceFolder
 
@@ -86,8 +87,7 @@ class FactoryNetwork:
         threading.Thread(target=internet.serve_forever, args=(0.01,)).start()
         stack.callback(internet.shutdown)
 
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         squid = Daemon("squid", folder)
         stack.callback(squid.stop)
         hashed = subprocess.check_output(["openssl", "passwd", "-6", PASSWORD], text=True)

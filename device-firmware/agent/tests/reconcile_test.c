@@ -158,11 +158,16 @@ static bool check_delays(void)
         const char *claim;
         uint64_t found, expected;
     } delays[] = {
-        {"the first retry is quick", network_delay(0, UINT8_MAX), 250},
-        {"retries stay quick for minutes", network_delay(4 * MINUTE_MS, UINT8_MAX), 2 * SECOND_MS},
-        {"retries then slow down", network_delay(15 * MINUTE_MS, UINT8_MAX), 62 * SECOND_MS},
-        {"retries never cease", network_delay(day, UINT8_MAX), 10 * MINUTE_MS},
-        {"chance takes off up to half", network_delay(day, 0), 5 * MINUTE_MS},
+        {"the first retry is quick", enrolment_delay(0, UINT8_MAX), 250},
+        {"retries stay quick for minutes", enrolment_delay(4 * MINUTE_MS, UINT8_MAX),
+         2 * SECOND_MS},
+        {"retries then slow down", enrolment_delay(15 * MINUTE_MS, UINT8_MAX), 62 * SECOND_MS},
+        {"retries never cease", enrolment_delay(day, UINT8_MAX), 10 * MINUTE_MS},
+        {"chance takes off up to half", enrolment_delay(day, 0), 5 * MINUTE_MS},
+        {"the first reconnection is quick", reconnect_delay(0, UINT8_MAX), 250},
+        {"reconnections back off", reconnect_delay(MINUTE_MS, UINT8_MAX), 15250},
+        {"and are spread", reconnect_delay(MINUTE_MS, 0), 7625},
+        {"reconnections never cease", reconnect_delay(day, UINT8_MAX), 5 * MINUTE_MS},
         {"the first restart is quick", restart_delay(0, 0), SECOND_MS},
         {"restarts slow down", restart_delay(4 * SECOND_MS, 10), 8 * SECOND_MS},
         {"restarts never cease", restart_delay(5 * MINUTE_MS, 10), 5 * MINUTE_MS},

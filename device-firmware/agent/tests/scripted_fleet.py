@@ -14,6 +14,7 @@ from cryptography.hazmat.primitives import serialization
 
 from watz_provisioning import certificates
 from watz_provisioning.broker import Broker
+from watz_provisioning.ports import free_port
 from watz_sdk.codes import Code
 from watz_sdk.formats import enrolment, mqtt, packing
 from watz_sdk.formats.bundle import release_id, sign_bundle
@@ -28,11 +29,6 @@ from .link import Link
 AT_ONCE = Health(period=0)
 # No test waits this out, so it is the test that ends the trial.
 NEVER = Health(period=3600, timeout=7200)
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 class Verifier(BaseHTTPRequestHandler):

@@ -20,8 +20,9 @@ uint8_t chance(void);
 /* Between half and all of the pause, so that a fleet does not call in step. */
 uint64_t spread(uint64_t pause_ms, uint8_t chance);
 
-/* The spread pause before calling a server again, after it has failed for `trouble_ms`. */
-uint64_t network_delay(uint64_t trouble_ms, uint8_t chance);
+/* The spread pauses before calling a server again, after it has failed for `trouble_ms`. */
+uint64_t enrolment_delay(uint64_t trouble_ms, uint8_t chance);
+uint64_t reconnect_delay(uint64_t trouble_ms, uint8_t chance);
 
 /* The pause before starting a failed app again. `previous_ms` is 0 for its first failure. */
 uint64_t restart_delay(uint64_t previous_ms, uint64_t ran_ms);

@@ -17,11 +17,6 @@
 /* The request is not signed, so the broker must not be able to keep the TEE busy with it. */
 #define ASKED_PAUSE_MS (5 * SECOND_MS)
 
-static uint64_t retry_time(uint64_t trouble_since, uint64_t now)
-{
-    return now + network_delay(now - trouble_since, chance());
-}
-
 static void want_enrolment(struct uplink *uplink, uint64_t now)
 {
     if (uplink->settings->verifier[0] && uplink->enrolling_since == NEVER &&
@@ -56,7 +51,7 @@ static void finish_attempt(struct uplink *uplink, watz_code code, uint64_t now)
         uplink->calm_ms = lesser(2 * uplink->calm_ms, CALM_MAX_MS);
     } else {
         uplink->last_refusal = code;
-        uplink->enrol_at = retry_time(uplink->enrolling_since, now);
+        uplink->enrol_at = now + enrolment_delay(now - uplink->enrolling_since, chance());
     }
 }
 
@@ -105,7 +100,7 @@ static void note_failure(struct uplink *uplink, uint64_t now)
     uplink->online_since = NEVER;
     broker_close(broker);
 
-    uplink->connect_at = retry_time(uplink->offline_since, now);
+    uplink->connect_at = now + reconnect_delay(now - uplink->offline_since, chance());
     if (uplink->refusals >= REFUSALS_BEFORE_ENROLLING ||
         now - uplink->offline_since >= OUTAGE_BEFORE_ENROLLING_MS)
         want_enrolment(uplink, now);
