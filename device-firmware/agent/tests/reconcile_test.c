@@ -112,36 +112,36 @@ static const struct {
     const char *claim;
     uint64_t interval_ms, started_at, first_sign_at, last_sign_at, now;
     bool on_trial, has_attested;
-    watz_code failure;
     bool has_passed;
+    watz_code failure;
     uint64_t ask_again_at;
 } verdicts[] = {
-    {"loading is not on the clock", 0, NEVER, NEVER, NEVER, 20000, true, false, WATZ_OK, false,
+    {"loading is not on the clock", 0, NEVER, NEVER, NEVER, 20000, true, false, false, WATZ_OK,
      300000},
-    {"but it has an end", 0, NEVER, NEVER, NEVER, 300000, true, false, WATZ_UNREACHABLE, false,
+    {"but it has an end", 0, NEVER, NEVER, NEVER, 300000, true, false, false, WATZ_UNREACHABLE,
      NEVER},
-    {"the period counts from the start", 0, 1000, NEVER, NEVER, 2999, true, true, WATZ_OK, false,
+    {"the period counts from the start", 0, 1000, NEVER, NEVER, 2999, true, true, false, WATZ_OK,
      3000},
-    {"and then the trial has passed", 0, 1000, NEVER, NEVER, 3000, true, true, WATZ_OK, true,
+    {"and then the trial has passed", 0, 1000, NEVER, NEVER, 3000, true, true, true, WATZ_OK,
      NEVER},
-    {"even if watzd looks late", 0, 1000, NEVER, NEVER, 99000, true, true, WATZ_OK, true, NEVER},
-    {"no trial passes unattested", 0, 1000, NEVER, NEVER, 3000, true, false, WATZ_OK, false, 11000},
-    {"it times out", 0, 1000, NEVER, NEVER, 11000, true, false, WATZ_CONFIRM_TIMEOUT, false, NEVER},
-    {"the first sign may take long", 1000, 0, NEVER, NEVER, 9999, true, true, WATZ_OK, false,
+    {"even if watzd looks late", 0, 1000, NEVER, NEVER, 99000, true, true, true, WATZ_OK, NEVER},
+    {"no trial passes unattested", 0, 1000, NEVER, NEVER, 3000, true, false, false, WATZ_OK, 11000},
+    {"it times out", 0, 1000, NEVER, NEVER, 11000, true, false, false, WATZ_CONFIRM_TIMEOUT, NEVER},
+    {"the first sign may take long", 1000, 0, NEVER, NEVER, 9999, true, true, false, WATZ_OK,
      10000},
-    {"but not for ever", 1000, 0, NEVER, NEVER, 10000, true, true, WATZ_CONFIRM_TIMEOUT, false,
+    {"but not for ever", 1000, 0, NEVER, NEVER, 10000, true, true, false, WATZ_CONFIRM_TIMEOUT,
      NEVER},
-    {"nor after a restart", 1000, 0, NEVER, NEVER, 10000, false, false, WATZ_UNHEALTHY, false,
+    {"nor after a restart", 1000, 0, NEVER, NEVER, 10000, false, false, false, WATZ_UNHEALTHY,
      NEVER},
-    {"the period counts from the first sign", 1000, 0, 5000, 6500, 6999, true, true, WATZ_OK, false,
+    {"the period counts from the first sign", 1000, 0, 5000, 6500, 6999, true, true, false, WATZ_OK,
      7000},
-    {"signs for the period pass", 1000, 0, 5000, 6500, 7000, true, true, WATZ_OK, true, 7600},
-    {"a late first sign times out", 1000, 0, 9000, 9900, 10000, true, true, WATZ_CONFIRM_TIMEOUT,
-     false, NEVER},
-    {"silence fails a trial", 1000, 0, 5000, 5000, 7000, true, true, WATZ_UNHEALTHY, false, NEVER},
-    {"and a confirmed launch", 1000, 0, 5000, 90000, 91100, false, false, WATZ_UNHEALTHY, false,
+    {"signs for the period pass", 1000, 0, 5000, 6500, 7000, true, true, true, WATZ_OK, 7600},
+    {"a late first sign times out", 1000, 0, 9000, 9900, 10000, true, true, false,
+     WATZ_CONFIRM_TIMEOUT, NEVER},
+    {"silence fails a trial", 1000, 0, 5000, 5000, 7000, true, true, false, WATZ_UNHEALTHY, NEVER},
+    {"and a confirmed launch", 1000, 0, 5000, 90000, 91100, false, false, false, WATZ_UNHEALTHY,
      NEVER},
-    {"no sign is due without an interval", 0, 0, 1, 1, 90000, false, false, WATZ_OK, false, NEVER},
+    {"no sign is due without an interval", 0, 0, 1, 1, 90000, false, false, false, WATZ_OK, NEVER},
 };
 
 static bool check(const char *claim, bool holds)

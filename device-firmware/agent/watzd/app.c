@@ -121,16 +121,11 @@ static void start(struct app *app, const struct situation *situation, enum role 
     const bool is_trial = role == ROLE_TRIAL;
     const struct plan_app *launch =
         app_launch_in(app, is_trial ? situation->desired : app->confirmed);
-    /*
-     * Once an app has started under a key list, the TA takes no older one. So use the newest, but
-     * not one that the next boot would lack.
-     */
-    const struct plan *keys = situation->stored ? situation->stored : situation->desired;
 
     warnx("%s: starting launch record %" PRIu64 "%s", app->name, launch->launch_sequence,
           is_trial ? " on trial" : "");
     app->role = role;
-    if (!process_start(&app->process, situation->settings, keys->key_list, launch, is_trial))
+    if (!process_start(&app->process, situation->settings, situation->key_list, launch, is_trial))
         app_note_end(app, now);
 }
 

@@ -11,6 +11,11 @@ struct situation {
     struct plan *desired;         /* NULL before the first */
     struct plan *stored;          /* the same, unless the disk has refused it */
     struct outcome store_problem; /* then, why */
+    /*
+     * Once an app has started under a key list, the TA takes no older one. So this is the newest,
+     * but not one that the next boot would lack.
+     */
+    struct watz_bytes key_list;
     bool is_online;
 };
 

@@ -48,24 +48,28 @@ static void store_desired(struct apps *apps, uint64_t now)
     if (problem.code != situation->store_problem.code)
         warnx("%s", problem.cause);
     situation->store_problem = problem;
+    if (situation->stored)
+        situation->key_list = situation->stored->key_list;
     apps->reconcile_at = now + DISK_RETRY_MS;
 }
 
 static void reconcile_all(struct apps *apps, uint64_t now)
 {
+    struct situation *situation = &apps->situation;
     struct download_wish missing[WATZ_APPS_MAX];
     const uint8_t *bundles[STORE_BUNDLES_MAX];
     const char *names[APP_SLOTS];
     size_t missing_count = 0, bundle_count = 0, name_count = 0;
 
+    situation->key_list = situation->desired->key_list;
     store_desired(apps, now);
     admit_desired(apps);
     for (struct app *app = apps->slots; app < apps->slots + APP_SLOTS; app++) {
         if (!app->name[0])
             continue;
 
-        const struct decision decision = app_settle(app, &apps->situation, now);
-        const struct plan_app *desired = app_launch_in(app, apps->situation.desired);
+        const struct decision decision = app_settle(app, situation, now);
+        const struct plan_app *desired = app_launch_in(app, situation->desired);
         const struct plan_app *confirmed = app_launch_in(app, app->confirmed);
         const uint8_t *base = confirmed ? confirmed->desired.bundle_hash : NULL;
 
