@@ -1,7 +1,9 @@
 """Bundles arrive, whatever the link and the disk do."""
 
 import dataclasses
-import random
+import itertools
+import threading
+from collections import defaultdict
 
 import pytest
 
@@ -27,7 +29,7 @@ def test_bundle_arrives_despite_lost_repeated_reordered_and_damaged_chunks(fleet
     defects += [{"packed": p} for p in (pack(b"short"), pack(bytes(1 << 26)), bytes(damaged), b"?")]
     for chunk in (*(dataclasses.replace(first, **d) for d in defects), *reversed(rest), *rest):
         fleet.send("chunk", chunk.encode())
-    fleet.wait_for(lambda: offsets(fetches[-2:]) == {0})
+    fleet.wait_for(lambda: 0 in offsets(fetches[4:]))
     assert {entry.code for entry in fleet.reports_of(app)} == {Code.OK}
 
     fleet.send("chunk", dataclasses.replace(first, packed=pack(bytes(CHUNK_SIZE))).encode())
@@ -106,18 +108,18 @@ def test_download_waits_for_room_and_keeps_what_it_has(fleet):
 
 
 def test_board_converges_when_messages_are_dropped_doubled_and_reordered(fleet):
-    """Each subject has its own dice, so the timing of one does not change the fate of another."""
-    dice, late, send = {}, [], fleet.send
+    fates = defaultdict(lambda: itertools.cycle(["late", "twice", "never", "once"]))
+    late, lock, send = [], threading.Lock(), fleet.send
 
     def unreliably(subject, payload):
-        fate = dice.setdefault(subject, random.Random(subject)).choice("ddrrx.")
-        if fate == "r":
-            late.append((subject, payload))
-        elif fate != "x":
-            for message in [(subject, payload)] * (1 + (fate == "d")):
-                send(*message)
-            while late:
-                send(*late.pop())
+        with lock:
+            fate = next(fates[subject])
+            if fate == "late":
+                late.append((subject, payload))
+            elif fate != "never":
+                for message in [(subject, payload)] * (1 + (fate == "twice")) + late:
+                    send(*message)
+                late.clear()
 
     fleet.bring_online()
     fleet.send = unreliably

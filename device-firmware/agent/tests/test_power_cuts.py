@@ -2,6 +2,7 @@
 
 import pytest
 
+from watz_sdk.codes import Code
 from watz_sdk.formats.fields import sha256
 from watz_sdk.formats.manifest import Health
 from watz_sdk.formats.mqtt import CHUNK_SIZE
@@ -65,11 +66,13 @@ def test_every_cut_leaves_the_old_release_or_the_new_and_the_update_then_ends(
         (fleet.board.tee / "app.starts").unlink()
         fleet.received.clear()
         fleet.link.cut()
+        fleet.launch_refusal = Code.UNREACHABLE
         fleet.start_agent()
         (offline,) = fleet.wait_for(lambda: fleet.starts("app"))
         booted.add(offline)
         assert offline in ({script} if promised else {OLD, script}) if is_good else offline == OLD
 
+        fleet.launch_refusal = Code.OK
         fleet.link.mend()
         report = fleet.wait_for_app(new, ending)
         kept = new if is_good else old
