@@ -12,40 +12,54 @@
 
 #define PREFIX "key-"
 
-static int open_key(DIR *folder, uint64_t sequence, int flags)
+static int open_key(int folder, uint64_t sequence, int flags)
 {
     char name[sizeof(PREFIX) + 20];
 
     snprintf(name, sizeof(name), PREFIX "%" PRIu64, sequence);
-    return openat(dirfd(folder), name, flags | O_CLOEXEC | O_NOFOLLOW, 0600);
+    return openat(folder, name, flags | O_CLOEXEC | O_NOFOLLOW, 0600);
 }
 
-static void remove_older(DIR *folder, uint64_t sequence)
+static void remove_older(int folder, uint64_t sequence)
 {
-    for (const struct dirent *entry; (entry = readdir(folder));)
-        if (strncmp(entry->d_name, PREFIX, strlen(PREFIX)) == 0 &&
-            strtoull(entry->d_name + strlen(PREFIX), NULL, 10) < sequence)
-            unlinkat(dirfd(folder), entry->d_name, 0);
+    struct dirent **entries;
+    const int count = scandirat(folder, ".", &entries, NULL, NULL);
+
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+
+        if (strncmp(name, PREFIX, strlen(PREFIX)) == 0 &&
+            strtoull(name + strlen(PREFIX), NULL, 10) < sequence)
+            unlinkat(folder, name, 0);
+        free(entries[i]);
+    }
+    if (count >= 0)
+        free((void *)entries);
+}
+
+static watz_code failure(void)
+{
+    return errno == ENOSPC || errno == EDQUOT ? WATZ_DOOR_STORAGE_FULL : WATZ_FAILED;
 }
 
 /* In place: the runtime stores a key only if the one that is there does not open. */
-static watz_code store(DIR *folder, const struct watz_door_key *key)
+static watz_code store(int folder, const struct watz_door_key *key)
 {
     remove_older(folder, key->oldest_sequence);
 
     const int file = open_key(folder, key->sequence, O_WRONLY | O_CREAT | O_TRUNC);
-    const bool is_stored = file >= 0 &&
-                           write(file, key->sealed, sizeof(key->sealed)) == sizeof(key->sealed) &&
-                           fsync(file) == 0 && fsync(dirfd(folder)) == 0;
-    const watz_code failure =
-        errno == ENOSPC || errno == EDQUOT ? WATZ_DOOR_STORAGE_FULL : WATZ_FAILED;
+    if (file < 0)
+        return failure();
 
-    if (file >= 0)
-        close(file);
-    return is_stored ? WATZ_OK : failure;
+    const ssize_t size = write(file, key->sealed, sizeof(key->sealed));
+    watz_code code = size == sizeof(key->sealed) ? WATZ_OK : WATZ_DOOR_STORAGE_FULL;
+    if (size < 0 || fsync(file) != 0 || fsync(folder) != 0)
+        code = failure();
+    close(file);
+    return code;
 }
 
-static watz_code load(DIR *folder, const struct watz_door_key *key, uint8_t *sealed)
+static watz_code load(int folder, const struct watz_door_key *key, uint8_t *sealed)
 {
     const int file = open_key(folder, key->sequence, O_RDONLY);
 
@@ -62,13 +76,15 @@ void watz_sealed_keys_serve(const char *folder, struct watz_door_message *messag
     struct watz_door_header *header = &message->header;
     const bool loads = header->type == WATZ_DOOR_LOAD_KEY;
     struct watz_door_key key;
-    DIR *opened = folder && header->length == sizeof(key) ? opendir(folder) : NULL;
+    const int opened = folder && header->length == sizeof(key)
+                           ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC)
+                           : -1;
 
     header->value = WATZ_FAILED;
-    if (opened) {
+    if (opened >= 0) {
         memcpy(&key, message->payload, sizeof(key));
         header->value = loads ? load(opened, &key, message->payload) : store(opened, &key);
-        closedir(opened);
+        close(opened);
     }
     header->length = loads && header->value == WATZ_OK ? sizeof(key.sealed) : 0;
 }

@@ -7,6 +7,7 @@
 #include "runtime/engine.h"
 #include "runtime/port.h"
 #include "runtime/port_storage.h"
+#include "runtime/wasi/files.h"
 
 #define NANOSECONDS_PER_MS 1000000U
 
@@ -93,6 +94,8 @@ static void renew_or_pay(size_t kept)
     if (!payload)
         watz_engine_exit(WATZ_OUT_OF_MEMORY, 0, "the lease could not be renewed");
     memcpy(payload, watz_door_payload(), kept);
+    /* The verifier may keep us waiting past the lease's end, when the core allows no commit. */
+    watz_files_commit();
     watz_lease_attest(NULL);
     /* After a renewal too, as a slow one may have used up its own first slice. */
     if (!watz_lease_pay())

@@ -2,19 +2,21 @@
 
 import asyncio
 import contextlib
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 
 import asyncpg
 
 from watz_provisioning.dev_fleet import wait_for
 from watz_provisioning.emulator.direct_launch import Documents, Release
+from watz_sdk.formats.fields import sha256
 from watz_sdk.formats.launch import LaunchRecord
 
 from .harness import REFUSED, Bench, c_app, release_of, unique
 
 PRIZE = b"the recipe: 7 parts quince to 2 of ginger"
-# Settings with no verifier in them.
-OFFLINE = "--config /tmp/offline.conf"
+OFFLINE = "settings with no verifier in them"
+
+_given = set()
 
 
 def sql(fleet, query, *values):
@@ -26,6 +28,12 @@ def sql(fleet, query, *values):
             await connection.close()
 
     return asyncio.run(run())
+
+
+def stored_bundle(fleet, release):
+    query = """SELECT data FROM bundle_chunks JOIN bundles USING (bundle_hash)
+               WHERE release = $1 ORDER BY start"""
+    return b"".join(data for (data,) in sql(fleet, query, release))
 
 
 def through(relay, bench):
@@ -58,10 +66,19 @@ class App:
         return Documents(keys.key_list, launch, self.release.bundle)
 
     def command(self, steps, *, attest=False, settings="", **fields):
-        command = self.bench.install(self.documents(steps, **fields))
+        documents = self.documents(steps, **fields)
+        files = " ".join(self.file_with(content) for content in astuple(documents))
         if settings == OFFLINE:
-            self.bench.shell(": >/tmp/offline.conf")
-        return command.replace("watzctl run", f"watzctl {settings} run {'--attest' * attest}")
+            settings = f"--config {self.file_with(b'')}"
+        return f"watzctl {settings} run {'--attest' * attest} {files}"
+
+    def file_with(self, content):
+        """Sent once to each board, on a disk that outlasts `power_off`."""
+        path = f"/data/given/{sha256(content).hex()}"
+        if (self.bench.id, path) not in _given:
+            self.bench.board.put(path, content)
+            _given.add((self.bench.id, path))
+        return path
 
     def run(self, steps, **options):
         result = self.bench.board.run("sh", "-c", self.command(steps, **options))
@@ -71,9 +88,8 @@ class App:
         return self.run(steps, settings=OFFLINE, **options)
 
     def note(self, launch=None, **fields):
-        self.bench.board.put("/tmp/noted-keys", self.bench.keys.key_list)
-        self.bench.board.put("/tmp/noted", launch or self.documents(**fields).launch)
-        result = self.bench.board.run("watzctl", "note", "/tmp/noted-keys", "/tmp/noted")
+        documents = self.bench.keys.key_list, launch or self.documents(**fields).launch
+        result = self.bench.board.run("watzctl", "note", *map(self.file_with, documents))
         return outcome(result.status, "", result.stderr.decode())
 
     @contextlib.contextmanager

@@ -9,7 +9,7 @@ import pytest
 from watz_provisioning.emulator.direct_launch import Release
 
 from .harness import Bench, c_app, flip, unique
-from .launching import OFFLINE, PRIZE, App, sql, through
+from .launching import OFFLINE, PRIZE, App, stored_bundle, through
 from .test_secrecy import holds, ram_in_a_file, spellings
 
 RAN = [str(sum(PRIZE))]
@@ -23,10 +23,7 @@ def pushed(fleet, client, bench, wasm, name=None):
     """The app, with the verifier's own bundle."""
     name = name or unique("app")
     release = bytes.fromhex(client.push(wasm, name, bench.id)["release"])
-    query = """SELECT data FROM bundle_chunks JOIN bundles USING (bundle_hash)
-               WHERE release = $1 ORDER BY start"""
-    bundle = b"".join(data for (data,) in sql(fleet, query, release))
-    return App(bench, name, Release(release, bundle))
+    return App(bench, name, Release(release, stored_bundle(fleet, release)))
 
 
 def key_file(app, sequence=1):

@@ -28,6 +28,9 @@ void watz_files_check_generation(void);
 /* Comes before any use of the volume: an app that uses no file never pays for one. */
 wasi_errno watz_files_mount(void);
 
+/* A failure is not lost: the next sync meets it too. */
+void watz_files_commit(void);
+
 /* Commits changes that have waited 30 s. Returns the nanoseconds until that is next due. */
 uint64_t watz_files_commit_if_due(void);
 

@@ -103,6 +103,12 @@ wasi_errno watz_files_mount(void)
     return (wasi_errno)error;
 }
 
+void watz_files_commit(void)
+{
+    if (mounted && volume_unsynced_since())
+        volume_sync();
+}
+
 uint64_t watz_files_commit_if_due(void)
 {
     const uint64_t since = mounted ? volume_unsynced_since() : 0;
@@ -110,9 +116,7 @@ uint64_t watz_files_commit_if_due(void)
 
     if (since && waited < UNSYNCED_NS_MAX)
         return UNSYNCED_NS_MAX - waited;
-    /* A failure is not lost: the next sync meets it too. */
-    if (since)
-        volume_sync();
+    watz_files_commit();
     return WATZ_DOOR_FOR_EVER;
 }
 

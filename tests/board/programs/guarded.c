@@ -3,6 +3,7 @@
  *   count   adds to a file and prints how often that was done, leaving it open and unsynced
  *   secret  fetches its secret        wait  reads a line
  *   nap     sleeps for a day          spin  computes for ever
+ *   save    commits the volume
  *   prize   prints the checksum of a text that only its code holds
  */
 #include <fcntl.h>
@@ -21,6 +22,13 @@ static void count(void)
         puts("locked");
     else
         printf("%d\n", (int)lseek(file, 0, SEEK_CUR));
+}
+
+static void save(void)
+{
+    const int file = open("/count", O_WRONLY);
+
+    puts(file >= 0 && fsync(file) == 0 ? "save" : "locked");
 }
 
 static void show_prize(void)
@@ -43,6 +51,8 @@ static void take(const char *step)
         show_prize();
     else if (strcmp(step, "secret") == 0)
         puts(watz_code_slug(watz_secret_open("default", &secret)));
+    else if (strcmp(step, "save") == 0)
+        save();
     else
         puts(step);
     fflush(stdout);
