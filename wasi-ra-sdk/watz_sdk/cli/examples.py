@@ -27,9 +27,11 @@ watz rollout rollback 12
 watz app restart hello --to gate-7 --wait
 watz app set hello --to all --label site=Bern --env LEVEL=debug
 watz release retire hello 3fa9c2d1
+watz release minimum hello 3
 watz secret set hello default model.bin
 watz secret set hello default model.bin --to all --waves 5% --wait
 watz secret grant hello default lab
+watz secret lease hello default 24h
 watz logs hello --follow
 watz reader add hello reader-keys
 watz volume reset hello --device gate-7
