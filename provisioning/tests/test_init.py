@@ -7,7 +7,9 @@ import pytest
 from pkcs11 import Attribute, ObjectClass
 
 from watz_provisioning.fleet_keys import FleetKeys
+from watz_sdk.errors import WatzError
 from watz_sdk.formats.key_list import KeyList
+from watz_sdk.formats.keys import sign
 
 from .soft_hsm import MODULE, PIN, TOKEN, new_token
 
@@ -80,6 +82,8 @@ def test_keys_in_an_hsm_cannot_leave_it_and_sign_key_lists(provision, token, tmp
         patched.setenv("WATZ_HSM_PIN", "wrong")
         error = provision("rotate", "signing", "prepare", "--keys", keys.folder, fails=True)
     assert "refused the PIN" in error and contents(keys.folder) == before
+    with pytest.raises(WatzError, match="holds another key"):
+        sign(keys.store.hsm.signer("fleet-root", keys.release_key.public_key()), b"a key list")
     for step in ("prepare", "activate", "finish"):
         provision("rotate", "signing", step, "--keys", keys.folder, "--force")
     assert KeyList.verify(keys.key_list, keys.fleet_root_point).serial == 4

@@ -76,12 +76,12 @@ def build(keys, tmp_path_factory):
     return deployed(keys, tmp_path_factory.mktemp("deploy"))
 
 
-def deployed(keys, folder):
+def deployed(keys, folder, board=b"imx8mq"):
     """As Yocto would deploy it, with the emulated board's OP-TEE under an i.MX board's name."""
     optee = built_optee("small")
     optee.fill("watz_fleet_root", keys.fleet_root_point)
     optee.fill("ta_pub_key_modulus", BootKeys(keys).ta_modulus)
-    body = bytes(optee.body).replace(b"qemu-small", b"imx8mq\0\0\0\0")
+    body = bytes(optee.body).replace(b"qemu-small", board.ljust(10, b"\0"))
     (folder / "tee.elf").symlink_to(built("board/small/optee/core/tee.elf"))
     (folder / "tee-header_v2.bin").write_bytes(optee.header)
     (folder / "tee-pager_v2.bin").write_bytes(body)
@@ -224,3 +224,15 @@ def test_nothing_is_signed_twice_or_written_over(provision, keys, build, release
     assert "not empty" in provision(*signing(keys, build, release), fails=True)
     again = *signing(keys, build, tmp_path), "--boot-image", release / "flash.bin"
     assert "not an unsigned boot image" in provision(*again, fails=True)
+
+
+def test_roots_that_are_not_those_of_the_table_sign_nothing(provision, keys, build, tmp_path):
+    mixed = FleetKeys(shutil.copytree(keys.folder, tmp_path / "keys"))
+    shutil.copy(HabKeys(mixed).certificate("SRK2"), HabKeys(mixed).certificate("SRK1"))
+    assert "is not of the keys" in provision(*signing(mixed, build, tmp_path / "out"), fails=True)
+
+
+def test_a_factory_image_gets_no_reference_values(provision, keys, tmp_path):
+    build, output = deployed(keys, tmp_path, b"a-factory"), tmp_path / "out"
+    provision(*signing(keys, build, output), "--board", "a-factory")
+    assert (output / "flash.bin").exists() and not (output / "reference-values.json").exists()

@@ -4,6 +4,8 @@ import base64
 import dataclasses
 import io
 import re
+import shlex
+import sys
 import xml.etree.ElementTree as ElementTree
 
 import pytest
@@ -168,6 +170,18 @@ def test_the_label_scans_as_the_device_id_and_a_repeat_makes_it_again(ready, enr
     picture = base64.b64decode(drawing.find(f"{SVG}image").get("href").split(",")[1])
     assert zxingcpp.read_barcode(Image.open(io.BytesIO(picture)).convert("L")).text == identity
     assert drawing.find(f"{SVG}text").text == name
+
+
+RELAY = """import os, select, sys
+port = os.open(sys.argv[1], os.O_RDWR | os.O_NOCTTY)
+while True:
+    for source in select.select([0, port], [], [])[0]:
+        os.write(1 if source else port, os.read(source, 4096))"""
+
+
+def test_a_command_can_be_the_line(ready, enrol):
+    said = enrol("--command", shlex.join([sys.executable, "-c", RELAY, ready.port]))
+    assert f"{device_id(point_of(ready.key))} is now" in said
 
 
 @pytest.mark.parametrize(
