@@ -239,6 +239,28 @@ def test_rollback_to_a_retired_release_is_refused(line):
     assert shown["state"] == "halted" and "retired" in shown["reason"]
 
 
+def test_release_that_is_retired_mid_rollout_costs_no_other_board_its_app(line):
+    first, _ = line.established("old", 2)
+    rollout = line.push("new", plan={"waves": ["1"], "soak": 3600})
+    line.succeed(rollout, first)
+    line.client.retire_release(line.app, line.launch(first).release.hex())
+    shown = line.let_pass(rollout, "soak_until")
+    assert line.told() == [None, "old"]
+    assert shown["state"] == "halted" and "retired" in shown["reason"]
+    line.control(rollout, "rollback")
+    assert line.told() == ["old", "old"]
+
+
+def test_resuming_a_retired_release_costs_no_board_its_app(line):
+    (board,) = line.established("old", 1)
+    rollout = line.push("new")
+    release = line.launch(board).release.hex()
+    line.control(rollout, "rollback")
+    line.client.retire_release(line.app, release)
+    shown = line.control(rollout, "resume")
+    assert (line.told(), shown["state"]) == (["old"], "halted")
+
+
 def test_later_rollout_wins_even_if_the_earlier_reaches_the_board_last(line):
     first, second = line.established("old", 2)
     earlier = line.push("earlier", plan={"waves": ["1"]})

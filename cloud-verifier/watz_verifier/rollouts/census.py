@@ -55,6 +55,7 @@ class Kind(NamedTuple):
 class Census:
     rollout: Stored
     kinds: Mapping[str, Kind]
+    is_barred: bool
     seconds: float  # that it took
     _query: str
     _values: tuple[object, ...]
@@ -68,7 +69,8 @@ class Census:
         kinds = self.kinds.values()
         superseded = sum(k.boards for k in kinds if k.misfit == composing.SUPERSEDED)
         lost = sum(k.boards for k in kinds if k.wave and k.standing == "unreachable")
-        return Facts(self.counts, superseded, any(kind.replaces for kind in kinds), lost)
+        can_go_back = any(kind.replaces for kind in kinds)
+        return Facts(self.counts, superseded, can_go_back, lost, self.is_barred)
 
     def keys(self, standing: Standing | None) -> list[str]:
         return [key for key, kind in self.kinds.items() if standing in (None, kind.standing)]
@@ -126,7 +128,8 @@ async def take_census(db: Connection, rollout: Stored) -> Census:
     named = {rollout.id, *(number for row in rows for number in row["rollouts"] or ())}
     offers = {offer.id: offer for _, offer in await load_offers(db, "id = ANY($1)", named)}
     kinds = {row["key"]: _judge(row, rollout, offers, policy) for row in rows}
-    return Census(rollout, kinds, time.monotonic() - started, query, values)
+    is_barred = bool(rollout.release and policy.bars(rollout.release))
+    return Census(rollout, kinds, is_barred, time.monotonic() - started, query, values)
 
 
 def _judge(

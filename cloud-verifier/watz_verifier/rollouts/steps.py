@@ -30,6 +30,7 @@ class Facts(NamedTuple):
     superseded: int = 0  # boards that later rollouts have taken
     can_go_back: bool = True  # some board had the app before
     lost: int = 0  # boards that were let in, and are unreachable
+    is_barred: bool = False  # its release is retired or below the minimum version
     slack: float = 1  # seconds of unused rate that it may catch up on
 
 
@@ -47,6 +48,8 @@ def advance(status: Status, plan: Plan, facts: Facts, now: datetime.datetime) ->
         reached = counts.done + counts.under_way
         if counts.failed > at_most(plan.max_failures, reached):
             return Step(_on_failure(status, plan, facts))
+    if facts.is_barred and _would_spread(status, plan):
+        return Step(halt(status, "Its release is retired or below the minimum version."))
     if status.state == "running":
         status = _through_waves(status, plan, facts, now)
     if status.state not in ("running", "finished"):
@@ -96,6 +99,16 @@ def _held(status: Status, state: State, reason: str | None = None) -> Status:
     return replace(status, state=state, is_open=False, waiting_for=None, reason=reason)
 
 
+def _would_spread(status: Status, plan: Plan) -> bool:
+    """A barred release ends the app on each board that it reaches."""
+    is_resumed = status.state == "finished" and _takes_all_at_once(status, plan)
+    return not status.is_open and (status.state == "running" or is_resumed)
+
+
+def _takes_all_at_once(status: Status, plan: Plan) -> bool:
+    return status.wave == plan.last_wave and not (plan.rate or plan.window)
+
+
 def _on_failure(status: Status, plan: Plan, facts: Facts) -> Status:
     failed = facts.counts.failed
     reason = f"It failed on {failed} board{'s' * (failed > 1)}; the limit is {plan.max_failures}."
@@ -143,7 +156,7 @@ def _admit(status: Status, plan: Plan, facts: Facts, now: datetime.datetime) -> 
     counts = facts.counts
     if status.state == "finished":
         status = replace(status, waiting_for=None)
-    if status.wave == plan.last_wave and not (plan.rate or plan.window):
+    if _takes_all_at_once(status, plan):
         return Step(replace(status, is_open=True))
     if plan.window and not plan.window.is_open(now):
         waiting_for = "window" if status.waiting_for == "boards" else status.waiting_for
