@@ -156,6 +156,16 @@ def test_operators_change_does_not_vet_a_developers_settings(line, fleet):
     assert line.launch(board).oldest_sequence > tainted.sequence  # nor does it fall back to them
 
 
+def test_vetted_launch_shuts_out_an_unvetted_one_that_had_left_the_board(line, fleet):
+    (board,) = line.add()
+    line.succeed(line.push("evil", client=fleet.acting_as("developer", line.app)), board)
+    unvetted = line.launch(board)
+    line.client.set_secret(line.app, "default", io.BytesIO(b"model"))
+    assert line.told() == [None]
+    line.push("safe")
+    assert line.launch(board).oldest_sequence > unvetted.sequence
+
+
 def test_settings_that_would_outgrow_a_launch_record_are_refused(line):
     line.add(online=False)
     line.push("old", environment={"A": "a" * 20000})

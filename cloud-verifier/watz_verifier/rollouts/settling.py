@@ -95,7 +95,7 @@ def settle(board: Board, offers: Sequence[Offer], policies: Mapping[str, AppPoli
         # A withdrawn release stays, stopped, as its record is what raises the board's floor.
         launch = replace(launch, run=launch.run and not is_barred)
         is_new = _assign(changes, app, had, launch, policy, may_restore=not lacking)
-        if app in changes.launched and had and not _may_fall_back(had, policy, board.host):
+        if app in changes.launched and not _may_fall_back(had, policy, board.host):
             changes.cut_off.append(app)
         for rollout in lacking:
             part = board.parts.get(rollout)
@@ -147,8 +147,10 @@ def _wanted(board: Board, had: Assigned | None, offers: list[Offer], policy: App
     return compose(chain, policy, board.host, frozenset(installed))[0]
 
 
-def _may_fall_back(had: Assigned, policy: AppPolicy, host: Host) -> bool:
+def _may_fall_back(had: Assigned | None, policy: AppPolicy, host: Host) -> bool:
     """Unvetted code could read what the new launch saves in the volume."""
+    if had is None:  # root may have kept the record of a launch that was taken away
+        return not policy.is_strict_on(host)
     earlier = (launch for launch in (had.current, had.confirmed) if launch)
     return not policy.is_strict_on(host) or all(
         launch.vetted and policy.releases[launch.release].vetted for launch in earlier
