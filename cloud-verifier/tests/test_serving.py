@@ -1,8 +1,8 @@
 """Starting, stopping and losing the servers."""
 
 import io
-from dataclasses import replace
 import os
+from dataclasses import replace
 
 import pytest
 

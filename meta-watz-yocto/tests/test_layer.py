@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from watz_provisioning.firmware.signing import boot_keys_of
+from watz_provisioning.firmware.boot_keys import BootKeys
 from watz_provisioning.fleet_keys import FleetKeys
 
 LAYER = Path(__file__).parents[1]
@@ -28,7 +28,7 @@ keys, repository = library("keys"), library("repository")
 
 @pytest.fixture
 def folder(tmp_path):
-    FleetKeys(tmp_path / "keys").create_missing(["localhost"])
+    FleetKeys(tmp_path / "keys").create_missing(["localhost"], production=True)
     return tmp_path / "keys"
 
 
@@ -91,7 +91,8 @@ def test_every_patch_has_the_status_line_without_which_yocto_stops():
 
 
 def test_the_qemu_flash_keeps_its_fuses_and_gets_a_fresh_seed(folder, tmp_path):
-    root_key_hash = boot_keys_of(FleetKeys(folder)).root_key_hash
+    boot_keys = BootKeys(FleetKeys(folder))
+    boot_keys.create_missing()
     (tmp_path / "bl1.bin").write_bytes(b"rom")
     (tmp_path / "fip.bin").write_bytes(b"package")
 
@@ -103,5 +104,5 @@ def test_the_qemu_flash_keeps_its_fuses_and_gets_a_fresh_seed(folder, tmp_path):
             return flash.read(64), flash.read(32)
 
     first, second = fuses_and_seed(), fuses_and_seed()
-    assert first[0] == second[0] and first[0].startswith(root_key_hash)
+    assert first[0] == second[0] and first[0].startswith(boot_keys.root_key_hash)
     assert first[1] != second[1]

@@ -12,6 +12,12 @@ from watz_sdk.formats import keys
 CHECKS = ["tee", "secure-boot", "memory", "records", "clock", "network"]
 
 
+@pytest.fixture(autouse=True)
+def empty_agent_log(mock_board):
+    """The fleet reads it when it closes, and the doctor needs no watzd."""
+    (mock_board.folder / "watzd.log").touch()
+
+
 def verdicts(board, *names):
     status, output, _ = board.run("watzctl", "doctor", *names)
     return status, [line.partition(":")[0] for line in output.splitlines()]
