@@ -34,6 +34,7 @@ include device-firmware/boards/imx8m/tests/tests.mk
 include device-firmware/runtime/volume/tests/tests.mk
 include cloud-verifier/verifier.mk
 include provisioning/provisioning.mk
+include meta-watz-yocto/layer.mk
 include bench/bench.mk
 include tests/tests.mk
 include device-firmware/tools/tidy.mk

@@ -2,7 +2,7 @@ SUMMARY = "The source of WATZ's firmware"
 DESCRIPTION = "The PTA, the TA, the agent and the board settings, from this layer's repository."
 LICENSE = "CLOSED"
 
-# nooelint: oelint.vars.fileextrapaths
+# nooelint: oelint.vars.fileextrapaths oelint.vars.outofcontext
 FILESEXTRAPATHS:prepend := "${WATZ_ROOT}:"
 SRC_URI = "\
     file://device-firmware \

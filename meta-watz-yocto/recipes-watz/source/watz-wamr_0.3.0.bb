@@ -6,7 +6,7 @@ LIC_FILES_CHKSUM = "file://config.h;endline=5;md5=3ba2a9dc3978c808abda42c3de7dae
 CVE_PRODUCT = "webassembly_micro_runtime"
 CVE_VERSION = "2.4.3"
 
-# nooelint: oelint.vars.fileextrapaths
+# nooelint: oelint.vars.fileextrapaths oelint.vars.outofcontext
 FILESEXTRAPATHS:prepend := "${WATZ_ROOT}/device-firmware/patches/wamr:"
 # Under the recipe's own name, the crate is unpacked as a plain archive.
 SRC_URI = "\
