@@ -9,7 +9,7 @@ import { useAddress } from "./address";
 export function AddressInput({ name, ...input }: TextInputProps & { name: string }) {
   const [parameters, change] = useAddress();
   const [typed, setTyped] = useState<string>();
-  const store = useDebouncedCallback((text: string) => change({ [name]: text.trim() }), 60);
+  const store = useDebouncedCallback((text: string) => change({ [name]: text.trim() }), 30);
   return (
     <TextInput
       type="search"

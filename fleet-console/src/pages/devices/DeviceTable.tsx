@@ -32,7 +32,6 @@ const column = createColumnHelper<Device>();
 const COLUMNS = [
   column.accessor("name", {
     header: "Board",
-    size: 26,
     cell: ({ row: { original: board } }) => (
       <>
         <div className="clipped">
@@ -44,7 +43,6 @@ const COLUMNS = [
   }),
   column.accessor("status", {
     header: "Status",
-    size: 21,
     cell: ({ row: { original: board } }) => (
       <Group gap="2px 4px">
         <StatusTag status={board.status} />
@@ -122,7 +120,7 @@ export function DeviceTable({ count, selected, onSelect, isSelectingAll, onSelec
     count: length,
     getScrollElement: () => scroller.current,
     estimateSize: () => ROW_HEIGHT,
-    overscan: 6,
+    overscan: 3,
   });
   const items = virtual.getVirtualItems();
   const [top, bottom] = [items[0]?.index ?? 0, items.at(-1)?.index ?? -1];
@@ -190,7 +188,7 @@ export function DeviceTable({ count, selected, onSelect, isSelectingAll, onSelec
                   key={id}
                   scope="col"
                   data-wide={wide(column)}
-                  style={{ width: `${column.getSize()}%` }}
+                  style={wide(column) && { width: `${column.getSize()}%` }}
                   aria-sort={way ? `${way}ending` : undefined}
                 >
                   {column.getCanSort() ? (

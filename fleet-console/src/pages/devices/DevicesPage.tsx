@@ -67,7 +67,7 @@ export function DevicesPage() {
   return (
     <Page title="Devices" about="Every board that the verifier knows." actions={actions}>
       <div className="filters">
-        <AddressInput name="search" aria-label="Search" placeholder="Search by name or id" />
+        <AddressInput name="search" aria-label="Search" placeholder="Name or id" />
         <Select
           aria-label="Status"
           placeholder="Any status"

@@ -1,4 +1,4 @@
-import { Checkbox, Group } from "@mantine/core";
+import { Box, Checkbox, Group } from "@mantine/core";
 import { BadgeCheck, FileUp } from "lucide-react";
 import { useState } from "react";
 
@@ -57,14 +57,20 @@ export function EndorsementPage() {
     ...(useCan()("operator") ? [choice] : []),
     {
       title: "Fingerprint",
-      cell: ({ id }) => (
-        <To href={`/devices/${id}`}>
-          <Fingerprint id={id} />
-        </To>
+      cell: ({ id, platform }) => (
+        <>
+          <To href={`/devices/${id}`}>
+            <Fingerprint id={id} />
+          </To>
+          <Box hiddenFrom="md">
+            <Weaknesses platform={platform} />
+          </Box>
+        </>
       ),
     },
     {
       title: "Says that it is",
+      wide: true,
       cell: ({ platform }) =>
         !platform ? (
           <None />
