@@ -28,6 +28,12 @@ _FILTERS: dict[str, Json] = {
     "search-one-letter": {"search": "z"},
     "search-nothing": {"search": "no such board"},
 }
+_CONSOLE_CALLS: dict[str, tuple[str, Json]] = {
+    "sorted-by-name": ("/v1/sorted-devices", {}),
+    "sorted-by-time": ("/v1/sorted-devices", {"order": "last_seen"}),
+    "sorted-search": ("/v1/sorted-devices", {"search": "turku"}),
+    "census": ("/v1/census", {}),
+}
 
 
 def measure(boards: int = 1_000_000) -> list[Row]:
@@ -54,6 +60,9 @@ def measure(boards: int = 1_000_000) -> list[Row]:
                 rows.append(
                     Row(f"devices/{kind}-{name}", "ms", value, _QUERY_MS, "a query's limit")
                 )
+        for name, (path, query) in _CONSOLE_CALLS.items():
+            value = _milliseconds(client, path, query)
+            rows.append(Row(f"devices/{name}", "ms", value, _QUERY_MS, "a query's limit"))
         largest = _milliseconds(client, "/v1/devices", {"limit": 1000})
         return [*rows, Row("devices/page-of-1000", "ms", largest, _QUERY_MS, "a query's limit")]
 
