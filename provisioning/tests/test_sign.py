@@ -234,5 +234,12 @@ def test_roots_that_are_not_those_of_the_table_sign_nothing(provision, keys, bui
 
 def test_a_factory_image_gets_no_reference_values(provision, keys, tmp_path):
     build, output = deployed(keys, tmp_path, b"a-factory"), tmp_path / "out"
+    assert "factory image" in provision(*signing(keys, build, output), "--board", "a", fails=True)
     provision(*signing(keys, build, output), "--board", "a-factory")
     assert (output / "flash.bin").exists() and not (output / "reference-values.json").exists()
+
+
+def test_only_a_development_board_does_without_a_boot_image(provision, keys, build, tmp_path):
+    words = "sign", "--keys", keys.folder, "--optee", build, "-o", tmp_path, "--board"
+    assert "needs --optee and --boot-image" in provision(*words, "imx8mq", fails=True)
+    assert "does not call its board" in provision(*words, "imx8mq-development", fails=True)

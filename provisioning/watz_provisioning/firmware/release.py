@@ -76,7 +76,9 @@ def _check_made_for(keys: FleetKeys, board: str, optee: OpteeImage) -> None:
         raise WatzError(f"This OP-TEE lacks the fleet root of {keys.folder}. Build it with that.")
     if optee.read("ta_pub_key_modulus") != boot_keys_of(keys).ta_modulus:
         raise WatzError(f"This OP-TEE trusts another TA key than that of {keys.folder}.")
-    if not board or b"\0" + board.encode() + b"\0" not in optee.body:
+    if f"{board}{FACTORY_SUFFIX}\0".encode() in optee.body:
+        raise WatzError(f"This is a factory image. Give --board {board}{FACTORY_SUFFIX}.")
+    if not board or f"{board}\0".encode() not in optee.body:
         raise WatzError(f"This OP-TEE does not call its board {board!r}. Check --board.")
 
 

@@ -25,7 +25,8 @@ def run(args: argparse.Namespace) -> None:
     keys, output = FleetKeys(args.keys), args.output.resolve()
     if output.exists() and any(output.iterdir()):
         raise WatzError(f"{output} is not empty. Give a new folder.")
-    if args.board.startswith("imx") and not (args.optee and args.boot_image):
+    needs_hab = args.board.startswith("imx") and not args.board.endswith("-development")
+    if needs_hab and not (args.optee and args.boot_image):
         raise WatzError("An i.MX image needs --optee and --boot-image.")
     if args.optee:
         files = release.yocto_release(keys, args.board, args.optee, args.boot_image, args.packages)
