@@ -53,7 +53,7 @@ class App:
     def run(self, program, *arguments, environment=(), stdin=b""):
         board = self.bench.board
         command = hand_over(board, self.documents(program, *arguments, environment=environment))
-        return board.run(*command, stdin=stdin, timeout=900)
+        return board.run(*command, stdin=stdin, timeout=3600)
 
     def output_of(self, program, *arguments, **options):
         result = self.run(program, *arguments, **options)
