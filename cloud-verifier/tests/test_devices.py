@@ -30,7 +30,7 @@ def requests_to_attest(board):
 
 def test_time_alone_makes_a_board_offline_or_stale(fleet):
     silent, old = online(fleet, fleet.board()), online(fleet, fleet.board())
-    age(fleet, silent, "last_seen", "35 min")
+    age(fleet, silent, "last_seen", "85 min")
     age(fleet, old, "attested_at", "48 hours")
     eventually(lambda: (fleet.status(silent), fleet.status(old)) == ("offline", "stale"))
     old.enrol()

@@ -16,7 +16,7 @@
 #define NOBODY 65534U
 #define SHORTEST_PERIOD_S 5U
 /* The verifier takes a board that misses two such reports to be away. */
-#define LONGEST_PERIOD_S 900U
+#define LONGEST_PERIOD_S 2400U
 /* Under the idle limits that are common in NAT gateways, from four minutes up. */
 #define KEEPALIVE_S 220U
 
@@ -77,7 +77,7 @@ static const char *read_number(const char *value, uint32_t *setting)
 static const char *read_period(const char *value, uint32_t *setting)
 {
     if (read_number(value, setting) || *setting < SHORTEST_PERIOD_S || *setting > LONGEST_PERIOD_S)
-        return "the value must be from 5 to 900 seconds";
+        return "the value must be from 5 to 2400 seconds";
     return NULL;
 }
 

@@ -12,7 +12,7 @@ LOG_LIMIT = 16384
 OUTPUT_LIMIT = 1024
 PHASES = ("fetching", "trial", "running", "exited", "stopped", "failed", "rolled_back")
 # The longest that a connected board goes without a report.
-REPORT_SECONDS = 900
+REPORT_SECONDS = 2400
 STDOUT, STDERR = 1, 2
 # The gateway bans a board by giving it this role in Mosquitto's dynamic security plugin.
 CONTROL_TOPIC, BANNED_ROLE = "$CONTROL/dynamic-security/v1", "banned"
