@@ -80,7 +80,7 @@ void watz_sealed_keys_serve(const char *folder, struct watz_door_message *messag
                            ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC)
                            : -1;
 
-    header->value = WATZ_FAILED;
+    header->value = header->length == sizeof(key) ? WATZ_FAILED : WATZ_BAD_ARGUMENT;
     if (opened >= 0) {
         memcpy(&key, message->payload, sizeof(key));
         header->value = loads ? load(opened, &key, message->payload) : store(opened, &key);
