@@ -2,5 +2,4 @@ inherit watz
 
 MKIMAGE_EXTRA_ARGS:append = " TEE_LOAD_ADDR=${WATZ_SECURE_BASE}"
 
-# Takes the device tree that holds the FIT's key.
-UBOOT_SIGN_ENABLE ?= "${WATZ_LOCK_U_BOOT}"
+require ${@'recipes-bsp/watz/imx-boot-locked.inc' if d.getVar('WATZ_LOCK_U_BOOT') == '1' else ''}
