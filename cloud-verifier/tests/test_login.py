@@ -60,6 +60,11 @@ def test_each_fleet_has_its_own_token_and_a_new_login_needs_no_address(watz, log
     assert "No fleet is kept as one" in watz("fleet", "use", "one", status=1)
 
 
+def test_console_link_leads_to_the_kept_fleet(fleet, watz, log_in):
+    log_in("lab")
+    assert watz("console").startswith(f"{fleet.services.url}/console/#link=")
+
+
 def test_refused_login_leaves_the_kept_token(watz, log_in):
     log_in("lab")
     assert "token is missing or wrong" in log_in("lab", "wrong", status=1)

@@ -1,18 +1,18 @@
 """`watz console`"""
 
 import argparse
-import os
 
 from watz_sdk.cli.actions import run_action
 from watz_sdk.client import Client
+from watz_sdk.fleets import chosen_fleet
 
 run = run_action
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "The link signs one browser in, once, with the rights of WATZ_TOKEN."
+    parser.epilog = "The link signs one browser in, once, with the rights of your token."
     parser.set_defaults(
-        action=lambda client, _: print(sign_in_link(client, os.environ["WATZ_URL"]))
+        action=lambda client, _: print(sign_in_link(client, chosen_fleet(signed_in=False).url))
     )
 
 
