@@ -68,8 +68,11 @@ def test_link_works_once_with_its_makers_rights(fleet):
     unused.cookies.set(f"__Host-watz-{fleet.services.port}", code)
     assert unused.get("/v1/me").status_code == 401
     browser, _ = begin(fleet, {"link": code})
-    assert browser.get("/v1/me").json()["role"] == "viewer"
-    assert fleet.client.latest("/v1/audit", 1)[0]["action"] == "session.begin"
+    me = browser.get("/v1/me").json()
+    assert me["role"] == "viewer"
+    assert fleet.client.latest("/v1/audit", 1, {"actor": me["name"]})[0]["action"] == (
+        "session.begin"
+    )
     assert begin(fleet, {"link": code})[1].status_code == 401
     assert begin(fleet, {"link": next(iter(browser.cookies.values()))})[1].status_code == 401
     assert browser.post("/v1/session/links", headers=CONSOLE).status_code == 403
