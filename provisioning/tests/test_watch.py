@@ -42,10 +42,11 @@ def test_each_save_runs_the_app_again_even_if_it_spins_or_did_not_build(tmp_path
         wait_for(text, lambda: text in log.read_text() or watch.poll() is not None, 600)
         assert text in log.read_text()
 
-    command = ["env", "--default-signal", f"TMPDIR={scratch}", WATZ, "run", "app", "--watch"]
+    command = ["env", "--default-signal", f"TMPDIR={scratch}", f"HOME={tmp_path}", WATZ]
+    command += ["run", "app", "--watch", "--secret", "default=~/key"]
     with log.open("w") as output:
         streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
-        watch = subprocess.Popen([*command, "--secret", "default=key"], cwd=tmp_path, **streams)
+        watch = subprocess.Popen(command, cwd=tmp_path, **streams)
     try:
         wait_until_shown("one a\nwatz: Ended with status 3.")
         save(app / "main.c", "oops")

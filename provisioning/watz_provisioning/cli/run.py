@@ -85,7 +85,7 @@ def run(args: argparse.Namespace) -> int:
 
     if not args.source.exists():
         raise WatzError(f"There is no {args.source} to watch.")
-    secrets = [Path(word.partition("=")[2]) for word in args.secret]
+    secrets = [_path_of(word.partition("=")[2]) for word in args.secret]
     watch(args.source, list(filter(Path.is_file, secrets)), lambda: _run_once(args))
 
 
@@ -122,11 +122,15 @@ def _bound_files(kind: str, words: list[str], names: tuple[str, ...]) -> dict[st
             raise WatzError(f"The app has no {kind} {name!r}. Add it to `{kind}s` in watz.toml.")
         if name in files:
             raise WatzError(f"The {kind} {name!r} is given twice.")
-        # A shell leaves a `~` after the `=` as it is.
-        files[name] = Path(os.path.expanduser(file)).absolute()  # noqa: PTH111
+        files[name] = _path_of(file)
         if not files[name].exists():
             raise WatzError(f"There is no {file} for the {kind} {name!r}.")
     return files
+
+
+def _path_of(file: str) -> Path:
+    # A shell leaves a `~` after the `=` as it is.
+    return Path(os.path.expanduser(file)).absolute()  # noqa: PTH111
 
 
 def _run_on_host(
