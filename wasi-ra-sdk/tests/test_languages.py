@@ -118,6 +118,18 @@ def test_build_renews_the_copy_of_the_library(tmp_path):
     (app / ".watz/sdk/gone.go").write_text("old")
     build_project(app)
     assert (app / ".watz/sdk/watz.go").read_bytes() == (SDK_ROOT / "go/watz.go").read_bytes()
+    assert not (app / ".watz/sdk/gone.go").exists()
+
+
+def test_build_spares_a_library_that_is_linked_in_place_of_the_copy(tmp_path):
+    app = new(tmp_path / "app", "go")
+    own = (app / ".watz/sdk").rename(tmp_path / "own")
+    (app / ".watz/sdk").symlink_to(own)
+    for name in ("watz.go", "added.go"):
+        (own / name).write_text("mine")
+    with pytest.raises(WatzError, match="Remove the link"):
+        build_project(app)
+    assert (own / "watz.go").read_text() == (own / "added.go").read_text() == "mine"
 
 
 @pytest.mark.parametrize(
