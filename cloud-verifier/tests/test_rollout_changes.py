@@ -141,6 +141,14 @@ def test_developer_controls_only_its_own_rollouts_to_open_boards(line, fleet):
     assert fleet.acting_as("developer", "another").call("GET", "/v1/rollouts") == []
 
 
+def test_developer_cannot_restart_a_guarded_app_that_an_operator_stopped(line, fleet):
+    line.client.set_secret(line.app, "default", io.BytesIO(b"model"))
+    line.established("vetted", 1)
+    line.start(action="stop")
+    with pytest.raises(WatzError, match="only what an operator has approved"):
+        line.start(fleet.acting_as("developer", line.app), action="restart")
+
+
 def test_operators_change_does_not_vet_a_developers_settings(line, fleet):
     (board,) = line.add()
     line.push("safe")

@@ -125,7 +125,8 @@ def _apply(offer: Offer, before: Launch, policy: AppPolicy, *, strict: bool) -> 
         return ABSENT
     if unsuited := [name for name in offer.secrets if not offer.suits(name, release)]:
         return Misfit("secret", f"That version of {unsuited[0]} is tied to other releases.")
-    if strict and not offer.by_operator and offer.action in ("stop", "remove"):
+    undoes_stop = offer.action == "restart" and not before.run
+    if strict and not offer.by_operator and (undoes_stop or offer.action in ("stop", "remove")):
         return _UNVETTED
     if offer.action == "remove":
         return Launch((offer.id,))
