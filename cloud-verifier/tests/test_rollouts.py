@@ -107,6 +107,22 @@ def test_crash_during_the_soak_stops_the_rollout(line):
     assert (line.show(rollout)["state"], line.told()) == ("rolled_back", ["old", "old"])
 
 
+def test_board_that_went_back_and_loses_its_fallback_is_given_it_afresh(line):
+    (board,) = line.established("old", 1)
+    rollout = line.push("new", plan={"on_failure": "halt"})
+    failed = line.launch(board)
+    line.fail(rollout, board)
+    assert line.told() == ["new"]
+    line.report(board, "failed", code=Code.TRAPPED.value)
+    assert counts(line.show(rollout)) == {"failed": 1} and line.told() == ["old"]
+    assert line.launch(board).sequence > failed.sequence
+    line.disconnect(board)
+    line.connect(board)
+    assert line.show(rollout)["state"] == "halted" and line.told() == ["old"]
+    line.control(rollout, "resume")
+    assert line.told() == ["new"]
+
+
 def test_board_that_starts_and_falls_silent_is_a_failure(line):
     (board,) = line.established("old", 1)
     rollout = line.push("new", plan={"timeout": 1})

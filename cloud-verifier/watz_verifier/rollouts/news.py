@@ -12,7 +12,7 @@ import asyncpg
 
 from watz_verifier.database import Connection, by_index
 from watz_verifier.rollouts import board_steps
-from watz_verifier.rollouts.assignments import reassign_where, renumber_boards, wake
+from watz_verifier.rollouts.assignments import reassign_where, renumber_boards, restart, wake
 from watz_verifier.rollouts.board_steps import Clock, Course, Report
 from watz_verifier.webhooks.events import Event, announce
 
@@ -20,6 +20,8 @@ AT_ONCE = 2000
 _FIELDS = tuple(Course.__dataclass_fields__)
 _COURSES = f"""
     SELECT device_id, rollout, sequence, app, connected, now() AS now,
+           (SELECT launch_sequence FROM assignments a
+            WHERE went_back AND (a.device_id, a.app) = (b.device_id, r.app)) AS assigned,
            (plan -> 'timeout')::integer AS timeout, (plan -> 'soak')::integer AS soak,
            {", ".join(f"b.{name}" for name in _FIELDS)}
     FROM rollout_boards b JOIN rollouts r ON r.id = rollout JOIN devices d ON d.id = device_id
@@ -86,6 +88,9 @@ async def take_news(db: Connection) -> bool:
         for item in by_board[one.row["device_id"]]:
             one.course = _after(item, one)
     await _save(db, followed)
+    for one in followed:
+        if _has_lost_fallback(one, by_board[one.row["device_id"]]):
+            await restart(db, one.row["device_id"], one.row["app"])
     return len(news) == AT_ONCE
 
 
@@ -132,6 +137,14 @@ def _after(item: asyncpg.Record, one: _Followed) -> Course:
     if said is not None and said["launch_sequence"] == sequence:
         return board_steps.on_report(course, Report(*(said[f] for f in Report._fields)), clock)
     return course
+
+
+def _has_lost_fallback(one: _Followed, items: Sequence[asyncpg.Record]) -> bool:
+    """As when its signing key has left the list, or the board has new firmware or a new disk."""
+    if not (one.before.went_back and one.row["assigned"] == one.row["sequence"]):
+        return False
+    reports = filter(None, ((item["apps"] or {}).get(one.row["app"]) for item in items))
+    return ("failed", one.row["sequence"]) in ((r["phase"], r["launch_sequence"]) for r in reports)
 
 
 async def _save(db: Connection, followed: Sequence[_Followed]) -> None:

@@ -139,8 +139,10 @@ def _wanted(board: Board, had: Assigned | None, offers: list[Offer], policy: App
     installed = {rollout for rollout, part in parts.items() if part.standing == "updated"}
     installed.update(had.current.rollouts if had else ())
     # What the board has turned away from by itself is no basis for later ones, if it has another.
+    # It stays the board's only for as long as no other launch record has to be made.
     latest = max([undone, *(offer.id for offer in chain)])
-    sound = [o for o in chain if o.id == latest or not parts.get(o.id, _NEW).went_back]
+    stays = latest if had and not had.spent and latest in had.current.rollouts else None
+    sound = [o for o in chain if o.id == stays or not parts.get(o.id, _NEW).went_back]
     launch = compose(sound, policy, board.host, frozenset(installed))[0]
     if launch.release or len(sound) == len(chain):
         return launch
