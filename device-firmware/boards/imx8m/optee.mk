@@ -16,13 +16,13 @@ else ifeq ($(WATZ_PROFILE),development)
 # An eMMC takes one key, ever, and the chip's own changes when HAB is closed. So leave RPMB alone.
 WATZ_BOARD_NAME := $(WATZ_SOC)-development
 override CFG_RPMB_FS = n
-CORE_EXT_SUBDIRS += $(abspath $(WATZ_BOARD_DIR)/../rpmb)
+WATZ_RECORDS_WITH_LINUX := $(abspath $(WATZ_BOARD_DIR)/../rpmb)
 else
 $(error WATZ_PROFILE must be production, factory or development)
 endif
 
 include $(WATZ_BOARD_DIR)/../optee.mk
-CORE_EXT_SUBDIRS += $(WATZ_BOARD_DIR)/optee
+CORE_EXT_SUBDIRS += $(WATZ_BOARD_DIR)/optee $(WATZ_RECORDS_WITH_LINUX)
 
 CFG_TZDRAM_START = $(SECURE_BASE)
 CFG_TZDRAM_SIZE = $(SECURE_SIZE)
