@@ -80,6 +80,27 @@ def test_devices_are_filtered_sorted_scrolled_and_changed_in_bulk(console, fleet
     expect(console.dialog).to_contain_text("is revoked, and stays so")
 
 
+def test_bulk_action_ends_with_its_session(open_console, fleet):
+    group, operator = unique("group"), fleet.acting_as("operator")
+    fleet.client.send("POST", "/v1/device-file", listed(40, group).encode())
+    console, calls = open_console(fleet.services).sign_in(operator), []
+
+    def end_the_session_first(route):
+        calls.append(route.request.url)
+        if len(calls) == 1:
+            operator.call("POST", "/v1/sign-out")
+        route.continue_()
+
+    console.page.route("**/v1/devices/*/revoke", end_the_session_first)
+    console.visit(f"devices?group={group}")
+    console.page.get_by_label("Select all that match").click()
+    console.button("Revoke").click()
+    console.dialog.get_by_role("checkbox").check()
+    console.button("Revoke 40 boards").click()
+    expect(console.page.get_by_text("Your session has ended")).to_be_visible()
+    assert 1 <= len(calls) <= 4  # those that were on their way
+
+
 def test_board_is_revoked_with_the_keyboard_alone(console, fleet):
     board, page = fleet.board(), console.page
 

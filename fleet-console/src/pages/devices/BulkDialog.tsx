@@ -44,6 +44,8 @@ export function BulkDialog({ boards, onDone, verb, past, each, children, ...form
           await each(id);
         } catch (error) {
           if (boards.length === 1) throw error;
+          // Or it would go on, unseen, in the name of whoever signs in next.
+          if (error instanceof ApiError && error.status === 401) throw error;
           if (error instanceof ApiError && error.status === 429) {
             waiting.push(id);
             await new Promise((resume) => setTimeout(resume, 1000));
