@@ -98,7 +98,14 @@ def test_bulk_action_ends_with_its_session(open_console, fleet):
     console.dialog.get_by_role("checkbox").check()
     console.button("Revoke 40 boards").click()
     expect(console.page.get_by_text("Your session has ended")).to_be_visible()
+
+    fleet.client.call("PUT", f"/v1/accounts/{group}", {"role": "admin", "password": group * 2})
+    console.page.get_by_label("Name").fill(group)
+    console.page.get_by_label("Password").fill(group * 2)
+    console.button("Sign in").click()
+    expect(console.row(f"{group}-000")).to_be_visible()
     assert 1 <= len(calls) <= 4  # those that were on their way
+    assert fleet.client.devices(group=group, status="revoked") == []
 
 
 def test_board_is_revoked_with_the_keyboard_alone(console, fleet):
