@@ -2,8 +2,8 @@
 
 from watz_verifier.migrations import run_script
 
-revision = "0004"
-down_revision = "0003"
+revision = "0005"
+down_revision = "0004"
 
 _SCRIPT = """
 CREATE TABLE packed_chunks (

@@ -2,8 +2,8 @@
 
 from watz_verifier.migrations import run_script
 
-revision = "0003"
-down_revision = "0005"
+revision = "0004"
+down_revision = "0003"
 
 _ROLLOUTS = """
 DROP TABLE deployments, assignments, unvetted_launches;
