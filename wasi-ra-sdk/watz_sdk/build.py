@@ -19,7 +19,8 @@ def build_project(directory: Path, output: Path | None = None) -> Path:
     if output.suffix != ".wasm" or output.is_dir():
         raise WatzError(f"The output must be a file whose name ends in .wasm, not {output}.")
     if project.module and project.module.resolve() == output.resolve():
-        raise WatzError(f"The output would replace `module`, {output}. Name another with -o.")
+        advice = "Change `name`, or use `watz build -o`."
+        raise WatzError(f"The output would replace `module`, {output}. {advice}")
     wasm = _compile(project) + settings_section(project.settings)
     check_fitness(wasm, project.settings.manifest)
     output.parent.mkdir(parents=True, exist_ok=True)

@@ -12,8 +12,6 @@ Order = Literal["name", "group", "status", "last_seen", "attested_at"]
 DEEPEST = 10_000
 
 _STRETCH = 5000
-# An index on a time that every report changes would slow the reports, so times have none.
-_INDEXED = ("name", "group_name", "status")
 
 
 async def sorted_page(
@@ -23,23 +21,21 @@ async def sorted_page(
     where, end = wanted.conditions(), skip + limit
     # Names are unique, and their index does not hold the id.
     by = f"name {way}" if column == "name" else f"{column} {way}, id {way}"
-    rows = []
-    if column in _INDEXED:
-        rows = await pool.fetch(
-            f"""SELECT id FROM (SELECT * FROM devices WHERE {column} IS NOT NULL
-                                ORDER BY {by} LIMIT {end + _STRETCH}) AS stretch
-                WHERE {where} ORDER BY {by} LIMIT {end}""",
-            *where.values,
-        )
-    if len(rows) < end:
+    first = f"ORDER BY {column} {way} NULLS LAST, id {way} LIMIT {end}"
+    rows = await pool.fetch(
+        f"""WITH valued AS (SELECT * FROM devices WHERE {column} IS NOT NULL
+                            ORDER BY {by} LIMIT {end + _STRETCH})
+            SELECT id FROM (TABLE valued UNION ALL (
+                SELECT * FROM devices WHERE {column} IS NULL ORDER BY id {way}
+                LIMIT {end + _STRETCH} - (SELECT count(*) FROM valued))) AS stretch
+            WHERE {where} {first}""",
+        *where.values,
+    )
+    if len(rows) < end and where.values:
         # The offset keeps the planner from walking the order's index in search of rare matches.
-        rest = f"""SELECT id FROM (SELECT id, {column} FROM devices WHERE {where} OFFSET 0) AS found
-                   ORDER BY {column} {way} NULLS LAST, id {way} LIMIT {end}"""
-        if where.values:
-            async with by_index(pool) as db:
-                rows = await db.fetch(rest, *where.values)
-        else:
-            rows = await pool.fetch(rest.replace(" OFFSET 0", ""))
+        found = f"SELECT id, {column} FROM devices WHERE {where} OFFSET 0"
+        async with by_index(pool) as db:
+            rows = await db.fetch(f"SELECT id FROM ({found}) AS found {first}", *where.values)
     return await pool.fetch(
         f"""SELECT {COLUMNS} FROM unnest($1::text[]) WITH ORDINALITY AS page (id, place)
             JOIN devices USING (id) ORDER BY place""",

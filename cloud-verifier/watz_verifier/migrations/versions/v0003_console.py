@@ -15,6 +15,8 @@ CREATE TABLE sessions (
 CREATE INDEX ON sessions (token);
 
 ALTER TABLE devices ADD platform jsonb;
+CREATE INDEX ON devices (last_seen, id) WHERE last_seen IS NOT NULL;
+CREATE INDEX ON devices (attested_at, id) WHERE attested_at IS NOT NULL;
 
 -- The log is summed up to the id `done`. The transaction `seen_by` saw it reach `seen`.
 CREATE TABLE tallied (
