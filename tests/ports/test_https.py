@@ -63,7 +63,8 @@ def test_curl_talks_to_a_server_whose_key_came_by_attestation(client, web_board,
     client.push(module_of("https").read_bytes(), app, device)
     log = wait_for("the server's first line", lambda: client.logs(app, device))
     assert log[0]["text"] == "listening\n"
-    assert [entry["verdict"] for entry in client.attestations(device, app)] == [Code.OK.slug]
+    attested = [(entry["purpose"], entry["verdict"]) for entry in client.attestations(device, app)]
+    assert attested == [("launch", Code.OK.slug), ("secret", Code.OK.slug)]
 
     untrusted, not_found = 60, 22
     assert curl("/3") == (0, b"0\n1\n2\n")
