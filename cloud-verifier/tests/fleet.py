@@ -139,7 +139,9 @@ class Fleet:
         async def run():
             connection = await asyncpg.connect(self.services.database_url)
             try:
-                return await connection.fetch(query, *arguments)
+                while True:  # a test takes none of the locks that order the verifier's changes
+                    with contextlib.suppress(asyncpg.DeadlockDetectedError):
+                        return await connection.fetch(query, *arguments)
             finally:
                 await connection.close()
 

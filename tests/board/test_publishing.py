@@ -167,7 +167,8 @@ def test_an_apps_process_holds_nothing_of_the_agents_memory(client, online, app)
             echo $(stat -c %u /proc/$pid/cwd/) $(dd if=/proc/$pid/mem bs=4096 skip=$from \
                 count=$((to - from)) 2>/dev/null | strings | grep -qF '{marker}' && echo holds)
         done""")
-    assert set(found.splitlines()) == {"0 holds", "65534"}
+    tunnel = "0"  # which may hold it too
+    assert set(found.splitlines()) - {tunnel} == {"0 holds", "65534"}
 
 
 def test_an_operator_resets_one_boards_volume(client, online, operator, app):
