@@ -32,10 +32,12 @@ async def sorted_page(
         *where.values,
     )
     if len(rows) < end and where.values:
-        # The offset keeps the planner from walking the order's index in search of rare matches.
-        found = f"SELECT id, {column} FROM devices WHERE {where} OFFSET 0"
+        # An expression keeps the planner from walking the order's index in search of rare matches.
+        unindexed = first.replace(column, f"coalesce({column}, {column})", 1)
         async with by_index(pool) as db:
-            rows = await db.fetch(f"SELECT id FROM ({found}) AS found {first}", *where.values)
+            rows = await db.fetch(
+                f"SELECT id FROM devices WHERE {where} {unindexed}", *where.values
+            )
     return await pool.fetch(
         f"""SELECT {COLUMNS} FROM unnest($1::text[]) WITH ORDINALITY AS page (id, place)
             JOIN devices USING (id) ORDER BY place""",
